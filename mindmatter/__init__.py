@@ -1,0 +1,20 @@
+"""Tells whether an English word is Mental or Physical. Only the names in `__all__` are public."""
+
+from ._classifier import Classifier
+from ._client import Client
+from ._errors import BundleError, DeviceError, InputError, MindmatterError, ServiceError
+from ._results import Result, Sense, Tag, WordSenses
+
+__all__ = [
+    "BundleError",
+    "Classifier",
+    "Client",
+    "DeviceError",
+    "InputError",
+    "MindmatterError",
+    "Result",
+    "Sense",
+    "ServiceError",
+    "Tag",
+    "WordSenses",
+]
