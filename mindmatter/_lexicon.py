@@ -73,6 +73,11 @@ class Lexicon:
         key = normalize(word)
         return {key, *(self.keys[row] for row in self._inflected(key, ALL_POS))}
 
+    def base(self, word: str, pos: Pos) -> str | None:
+        """The most used lemma of which `word` is an inflection, even if `word` is a lemma itself."""
+        rows = self._inflected(normalize(word), (pos,))
+        return self.lemmas[max(rows, key=self.uses.__getitem__)] if rows else None
+
     def _inflected(self, key: str, parts: Sequence[Pos]) -> list[int]:
         found = []
         for pos in parts:

@@ -1,0 +1,54 @@
+"""Files of words: a plain list, or a table with a `word` column."""
+
+from pathlib import Path
+
+from ._errors import InputError
+from ._files import read_lines
+from ._lexicon import Pos, load_lexicon
+from ._tables import HEADER_WITHIN, SEPARATORS, Row, find_header, rows_below, split_line
+
+_WORD_COLUMNS = ("word", "words", "lemma")
+_POS_NAMES: dict[Pos, tuple[str, ...]] = {
+    "adj": ("adj", "adjective", "a", "s"),
+    "verb": ("verb", "v"),
+    "noun": ("noun", "n"),
+    "adv": ("adv", "adverb", "r"),
+}
+
+
+def row_pos(row: Row) -> Pos | None:
+    if not (name := row["pos"].lower().rstrip(".")):
+        return None
+    for pos, names in _POS_NAMES.items():
+        if name in names:
+            return pos
+    raise row.error(f"unknown pos {row['pos']!r}. Use adj, verb, noun or adv.")
+
+
+def read_words(path: Path, encoding: str | None = None, others: tuple[str, ...] = ()) -> list[Row]:
+    """Rows with a `word` cell. A table's rows keep their other cells."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{path} is a workbook. Save it as CSV first.")
+    lines = list(read_lines(path, encoding))
+    header = find_header(lines[:HEADER_WITHIN], _WORD_COLUMNS, ("pos", *others))
+    if header and (len(header.columns) > 1 or not _has_words(lines[: header.index])):
+        column = next(name for name in _WORD_COLUMNS if name in header.columns)
+        rows = rows_below(path, lines, header, (column, "pos", *others))
+        return [Row(path, row.line, {**row.cells, "word": row[column]}) for row in rows]
+    words = []
+    for number, line in enumerate(lines, 1):
+        if not (word := line.strip().strip(SEPARATORS + "\x1a")) or word.startswith("# "):
+            continue
+        row = Row(path, number, {"word": word[1:-1] if word[0] == word[-1] == '"' else word})
+        if any(len(split_line(word, mark)) > 1 for mark in SEPARATORS) and not _has_words([word]):
+            raise row.error(
+                f"{word[:60]!r} has several columns, but no header names one of them `word`. "
+                "Add a header, or put one word on each line."
+            )
+        words.append(row)
+    return words
+
+
+def _has_words(lines: list[str]) -> bool:
+    """Below other words, "word" is one more of them. Below a title, it is the header."""
+    return any(load_lexicon().find(line) is not None for line in lines)

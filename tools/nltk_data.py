@@ -1,0 +1,61 @@
+"""Install the trainer's NLTK data into the running environment: from NLTK, else from conda-forge.
+
+conda-forge's `nltk_data` is large and holds older pickles, so it is fetched to a temporary folder and the
+three parts that we need are rewritten. Give a folder that already has that package's data to skip the fetch.
+"""
+
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import nltk
+from nltk.tokenize.punkt import save_punkt_params
+
+TARGET = Path(sys.prefix) / "nltk_data"
+PARTS = ("tokenizers/punkt_tab", "taggers/averaged_perceptron_tagger_eng", "corpora/sentiwordnet")
+
+
+def convert(source: Path, target: Path) -> None:
+    punkt, tagger, sentiwordnet = (target / part for part in PARTS)
+    for folder in (punkt / "english", tagger, sentiwordnet):
+        folder.mkdir(parents=True)
+    tokenizer = pickle.loads((source / "tokenizers/punkt/PY3/english.pickle").read_bytes())
+    nltk.data.path.append(str(target))
+    save_punkt_params(tokenizer._params, dir=str(punkt / "english"))
+    old = source / "taggers/averaged_perceptron_tagger/averaged_perceptron_tagger.pickle"
+    weights, tagdict, classes = pickle.loads(old.read_bytes())
+    for name, value in {"weights": weights, "tagdict": tagdict, "classes": sorted(classes)}.items():
+        (tagger / f"{tagger.name}.{name}.json").write_text(json.dumps(value))
+    # A copy, because NLTK refuses the hard links that conda makes.
+    for path in (source / PARTS[2]).iterdir():
+        shutil.copyfile(path, sentiwordnet / path.name)
+    for path in [target, *target.rglob("*")]:
+        path.chmod(0o755 if path.is_dir() else 0o644)
+
+
+def from_conda_forge(prefix: Path) -> Path:
+    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if conda is None:
+        sys.exit("NLTK's server cannot be reached, and there is no micromamba, mamba or conda to try conda-forge.")
+    options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
+    subprocess.run([conda, "create", *options, "--prefix", prefix, "nltk_data"], check=True)
+    return next(prefix.glob("**/nltk_data/taggers")).parent
+
+
+def main() -> None:
+    if all((TARGET / part).exists() or (TARGET / f"{part}.zip").exists() for part in PARTS):
+        return
+    given = [Path(argument) for argument in sys.argv[1:]]
+    if not given and all(nltk.download(Path(part).name, str(TARGET), quiet=True) for part in PARTS):
+        return
+    with tempfile.TemporaryDirectory(dir=sys.prefix) as folder:
+        convert(given[0] if given else from_conda_forge(Path(folder) / "conda"), Path(folder) / "data")
+        shutil.copytree(Path(folder) / "data", TARGET, dirs_exist_ok=True)
+
+
+if __name__ == "__main__":
+    main()
