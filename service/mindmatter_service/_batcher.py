@@ -1,0 +1,125 @@
+"""The batcher: all live work, from both transports, goes through one queue to one inference thread."""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mindmatter._engine import BATCH_TOKENS, PADDING_SLACK, Engine
+
+from . import _metrics
+
+
+@dataclass(eq=False)
+class _Job:
+    inputs: Sequence[list[int]]
+    scores: np.ndarray
+    waiting: list[int]  # indices into `inputs`, the longest last
+    future: Future[np.ndarray] = field(default_factory=Future)
+
+    @property
+    def length(self) -> int:
+        return len(self.inputs[self.waiting[-1]])
+
+
+def yield_to_requests() -> None:
+    """Lower this thread's priority, and so that of the threads it starts. Only Linux has one per thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.getpriority(os.PRIO_PROCESS, 0) + 10)
+
+
+class Batcher:
+    """There is no timer: a batch takes whatever arrived while the one before it ran."""
+
+    def __init__(self, open_engine: Callable[[], Engine], max_tokens: int | None = None) -> None:
+        self._max_tokens = max_tokens
+        self._jobs: deque[_Job] = deque()
+        self._changed = threading.Condition()
+        self._closed = False
+        opened: Future[Engine] = Future()
+        self._thread = threading.Thread(target=self._work, args=(open_engine, opened), daemon=True)
+        self._thread.start()
+        self.engine = opened.result()
+
+    @property
+    def max_tokens(self) -> int:
+        return self._max_tokens or BATCH_TOKENS[self.engine.provider]
+
+    def submit(self, inputs: Sequence[list[int]]) -> Future[np.ndarray]:
+        """Scores in the order of `inputs`. Cancel the future to drop what has not run yet."""
+        order = sorted(range(len(inputs)), key=lambda index: len(inputs[index]))
+        job = _Job(inputs, np.empty((len(inputs), self.engine.width), np.float32), order)
+        with self._changed:
+            self._jobs.append(job)
+            self._changed.notify()
+        return job.future
+
+    def close(self) -> None:
+        """Finish the queue, then stop."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _work(self, open_engine: Callable[[], Engine], opened: Future[Engine]) -> None:
+        yield_to_requests()
+        try:
+            opened.set_result(open_engine())
+        except Exception as error:
+            opened.set_exception(error)
+            return
+        while batch := self._next_batch():
+            _metrics.batch_size.observe(len(batch))
+            self._run(batch)
+            for job in {job for job, _ in batch if not job.waiting}:
+                with suppress(InvalidStateError):  # cancelled or failed
+                    job.future.set_result(job.scores)
+
+    def _next_batch(self) -> list[tuple[_Job, int]]:
+        with self._changed:
+            while True:
+                self._jobs = deque(job for job in self._jobs if job.waiting and not job.future.done())
+                _metrics.queue_depth.set(sum(len(job.waiting) for job in self._jobs))
+                if self._jobs or self._closed:
+                    break
+                self._changed.wait()
+            jobs = list(self._jobs)
+            self._jobs.rotate(-1)  # requests take turns to lead a batch, so a huge one starves nobody
+        return self._fill(jobs) if jobs else []
+
+    def _fill(self, jobs: list[_Job]) -> list[tuple[_Job, int]]:
+        """The leader's longest input, then those nearest to it in length while padding stays cheap."""
+        batch: list[tuple[_Job, int]] = []
+        width = lead = jobs[0].length
+        slack, budget = PADDING_SLACK[self.engine.provider], self.max_tokens
+        for job in sorted(jobs, key=lambda job: abs(job.length - lead)):
+            while job.waiting:
+                wider = max(width, job.length)
+                padding = wider - job.length + (wider - width) * len(batch)
+                if batch and (padding > slack or wider * (len(batch) + 1) > budget):
+                    break
+                batch.append((job, job.waiting.pop()))
+                width = wider
+        return batch
+
+    def _run(self, batch: list[tuple[_Job, int]]) -> None:
+        try:
+            scores = self.engine.run([job.inputs[index] for job, index in batch])
+        except Exception as error:
+            jobs = {job for job, _ in batch}
+            for job in jobs:
+                if len(jobs) > 1:  # only the request at fault should fail
+                    self._run([part for part in batch if part[0] is job])
+                elif not job.future.done():
+                    with suppress(InvalidStateError):
+                        job.future.set_exception(error)
+        else:
+            for (job, index), row in zip(batch, scores, strict=True):
+                job.scores[index] = row

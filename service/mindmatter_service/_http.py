@@ -1,0 +1,146 @@
+"""The HTTP transport, as ASGI middleware. A BentoML API costs several times a look-up's own CPU time."""
+
+import asyncio
+import codecs
+import time
+from collections.abc import Awaitable, Callable, MutableMapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl
+
+import orjson
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from . import _metrics
+from ._core import METHODS, Core
+from ._openapi import ROUTES, openapi
+from ._refusals import RETRY_AFTER, STATUS, Refusal, as_refusal
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+Headers = list[tuple[bytes, bytes]]
+
+_JSON = [(b"content-type", b"application/json")]
+_PAGE = Path(__file__).with_name("page")
+_PAGE_POLICY = (b"content-security-policy", b"default-src 'self'; img-src data:")
+_FILES = {
+    "/": (_PAGE / "index.html", b"text/html"),
+    "/try.js": (_PAGE / "try.js", b"text/javascript"),
+    "/try.css": (_PAGE / "try.css", b"text/css"),
+    "/classifier.proto": (_PAGE.with_name("classifier.proto"), b"text/plain"),
+}
+_BENTOML_PATHS = ("/livez", "/readyz", "/healthz", "/schema.json", "/static_content/")
+_UPLOAD_SECONDS = 30
+_BODIES_IN_MEMORY = 32  # of the largest size
+
+
+class Http:
+    def __init__(self, app: Callable[..., Awaitable[None]], core: Callable[[], Core]) -> None:
+        self._app, self._core = app, core
+        self._buffered = 0
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"].startswith(_BENTOML_PATHS):
+            return await self._app(scope, receive, send)
+        path = scope["path"]
+        if path == "/docs":  # BentoML's Swagger page, which reads our /docs.json
+            return await self._app({**scope, "path": "/"}, receive, send)
+        started, core, headers = time.perf_counter(), self._core(), dict(scope["headers"])
+        request_id = core.request_id(_text(headers, b"x-request-id"))
+        verb, method = ROUTES.get(path, ("GET", None))
+        try:
+            if scope["method"] != verb and (scope["method"], verb) != ("HEAD", "GET") and (method or path in _FILES):
+                raise Refusal("method_not_allowed", f"Use {verb} for {path}.")
+            if method is None:
+                status, (extra, body) = 200, await self._document(core, path)
+            else:
+                core.authorize(_text(headers, b"authorization"), _text(headers, b"x-api-key"))
+                status, extra, body = 200, _JSON, await self._answer(core, method, scope, headers, receive)
+                _metrics.latency("http", method).observe(time.perf_counter() - started)
+        except ConnectionAbortedError:
+            return None
+        except Exception as error:
+            status, extra, body = _refuse(as_refusal(error, request_id), verb)
+        reply = [*extra, (b"content-length", b"%d" % len(body)), (b"x-request-id", request_id.encode())]
+        await send({"type": "http.response.start", "status": status, "headers": reply})
+        return await send({"type": "http.response.body", "body": body})
+
+    async def _document(self, core: Core, path: str) -> tuple[Headers, bytes]:
+        if path == "/metrics":
+            kind = CONTENT_TYPE_PLAIN_0_0_4.encode()
+            return [(b"content-type", kind)], await asyncio.to_thread(_metrics.exposition)
+        if path in ("/docs.json", "/openapi.json"):
+            return _JSON, orjson.dumps(openapi(core))
+        if path not in _FILES:
+            raise Refusal("not_found", f"No such route. The routes are {', '.join(ROUTES)}; see /docs.")
+        file, kind = _FILES[path]
+        return [(b"content-type", kind + b"; charset=utf-8"), _PAGE_POLICY], file.read_bytes()
+
+    async def _answer(
+        self, core: Core, method: str, scope: Message, headers: dict[bytes, bytes], receive: Receive
+    ) -> bytes:
+        async def gone() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        if method == "Info":
+            return orjson.dumps(core.info())
+        if method == "ListTags":
+            request = METHODS[method].model_validate(_query(scope["query_string"]))
+        else:
+            # The content type is ignored, so that plain `curl -d` works.
+            body = await self._body(headers, receive, core.settings.max_body_bytes)
+            request = METHODS[method].model_validate_json(body.removeprefix(codecs.BOM_UTF8))
+        return await core.answer(request, orjson.dumps, gone)
+
+    async def _body(self, headers: dict[bytes, bytes], receive: Receive, limit: int) -> bytes:
+        if int(headers.get(b"content-length", 0)) > limit:
+            raise _too_large(limit)
+        body = bytearray()
+        try:
+            async with asyncio.timeout(_UPLOAD_SECONDS):
+                while True:
+                    message = await receive()
+                    if message["type"] == "http.disconnect":
+                        raise ConnectionAbortedError
+                    chunk = message.get("body", b"")
+                    body += chunk
+                    self._buffered += len(chunk)
+                    if len(body) > limit:
+                        raise _too_large(limit)
+                    if not message.get("more_body"):
+                        return bytes(body)
+                    if self._buffered > _BODIES_IN_MEMORY * limit:
+                        raise Refusal("busy", "Too many uploads are in progress. Try again shortly.")
+        except TimeoutError:
+            raise Refusal("timeout", f"The body did not arrive within {_UPLOAD_SECONDS} seconds.") from None
+        finally:
+            self._buffered -= len(body)
+
+
+def _text(headers: dict[bytes, bytes], name: bytes) -> str | None:
+    return headers[name].decode(errors="replace") if name in headers else None
+
+
+def _query(query: bytes) -> dict[str, str]:
+    pairs = parse_qsl(query.decode(errors="replace"))  # an empty value is one not given
+    if len(fields := dict(pairs)) < len(pairs):
+        raise Refusal("bad_request", "A query parameter is given twice.")
+    return fields
+
+
+def _too_large(limit: int) -> Refusal:
+    return Refusal("too_large", f"The body is larger than the limit of {limit:,} bytes.")
+
+
+def _refuse(refusal: Refusal, verb: str) -> tuple[int, Headers, bytes]:
+    _metrics.refusals("http", refusal.kind).inc()
+    headers = {
+        "busy": [(b"retry-after", RETRY_AFTER.encode())],
+        "unauthorized": [(b"www-authenticate", b"Bearer")],
+        "method_not_allowed": [(b"allow", verb.encode())],
+        "timeout": [(b"connection", b"close")],
+    }.get(refusal.kind, [])
+    body = orjson.dumps({"error": {"type": refusal.kind, "message": refusal.message}})
+    return STATUS[refusal.kind][0], _JSON + headers, body

@@ -1,0 +1,48 @@
+"""Requests, as both transports validate them."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, FailFast, Field
+
+from mindmatter._lexicon import Pos
+from mindmatter._paging import Level
+
+Words = Annotated[list[str], FailFast(), Field(examples=[["angry", "blue"]])]
+TaskName = Annotated[str | None, Field(description="One of the tasks in /info. Default: the first.")]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class SensesRequest(Request):
+    words: Words
+    pos: Pos | None = None
+    task: TaskName = None
+
+
+class ClassifyRequest(SensesRequest):
+    guess: bool = Field(False, description="Score words that WordNet lacks from their spelling.")
+    explain: bool = Field(False, description="Add `glosses` and `truncated` to each result.")
+
+
+class Entry(Request):
+    word: str = Field(examples=["hangry"])
+    gloss: str = Field(examples=["irritable because of hunger"])
+
+
+class ClassifyGlossesRequest(Request):
+    entries: Annotated[list[Entry], FailFast()]
+    task: TaskName = None
+
+
+class ListTagsRequest(Request):
+    model_config = ConfigDict(strict=False)  # a query string holds only text
+
+    task: TaskName = None
+    label: str | None = None
+    pos: Pos | None = None
+    min_probability: float = Field(0, ge=0, le=1, description="Of the label that an entry has.")
+    level: Level = "word"
+    limit: int = Field(1000, ge=1, le=10_000)
+    after: str | None = Field(None, description="The `next` of the page before.")
