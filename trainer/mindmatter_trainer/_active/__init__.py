@@ -1,0 +1,1 @@
+"""Active learning: the loop, label projects and the labelling page."""

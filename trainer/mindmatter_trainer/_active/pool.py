@@ -1,0 +1,79 @@
+"""The pool: the words that a project may ask about."""
+
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mindmatter._errors import InputError
+from mindmatter._lexicon import load_lexicon
+from mindmatter._tables import Row
+from mindmatter._tasks import Task
+from mindmatter._word_files import read_words
+
+from .._labels import Item, label_rows, listing, row_item
+
+log = logging.getLogger("mindmatter")
+
+
+@dataclass(frozen=True)
+class PoolWord:
+    item: Item
+    count: int | None = None
+    examples: str = ""
+
+
+def identity(item: Item, task: Task) -> object:
+    """Equal for items that give the model one input, such as `sweet` and `sweeter`."""
+    row = item.row(task.pos)
+    return item.key if row is None else row
+
+
+def read_pool(path: Path, task: Task, min_count: int = 1, encoding: str | None = None) -> list[PoolWord]:
+    if path.suffix.lower() in (".json", ".jsonl"):
+        rows = list(label_rows(path, [], encoding))
+    else:
+        rows = read_words(path, encoding, ("count", "examples", "gloss", "synset"))
+    words = [PoolWord(row_item(row), _count(row), row["examples"]) for row in rows]
+    pool = [word for word in usable(words, task) if word.count is None or word.count >= min_count]
+    if not pool:
+        floor = f" with a count of at least {min_count}" if min_count > 1 else ""
+        raise InputError(f"{path} has no word{floor} that has a gloss as {' or '.join(task.pos)}.")
+    return pool
+
+
+def usable(words: Iterable[PoolWord], task: Task) -> list[PoolWord]:
+    """The words that have a gloss, one for each lemma, with their part of speech settled."""
+    lexicon, missing = load_lexicon(), []
+    merged: dict[object, PoolWord] = {}
+    for word in words:
+        item, row = word.item, word.item.row(task.pos)
+        if row is not None and item.synset:
+            item = replace(item, word=lexicon.synset(row).words[0], pos=lexicon.synset(row).pos)
+        elif row is not None:
+            item = replace(item, word=lexicon.lemmas[row], pos=lexicon.pos[row])
+        if (row is None and not item.gloss) or (item.pos and item.pos not in task.pos):
+            missing.append(item)
+        elif (earlier := merged.get(key := identity(item, task))) is None:
+            merged[key] = replace(word, item=item)
+        elif earlier.count is not None:
+            merged[key] = replace(earlier, count=earlier.count + (word.count or 0))
+    if missing:
+        log.warning(
+            "Left out %d words with no gloss in WordNet as %s: %s. A `gloss` column can supply one.",
+            len(missing),
+            " or ".join(task.pos),
+            listing(missing),
+        )
+    return list(merged.values())
+
+
+def _count(row: Row) -> int | None:
+    cell = re.sub(r"[.,]0{1,2}$", "", row["count"])
+    if not cell:
+        return None
+    # A count is whole, so a mark before three digits can only be grouping them.
+    if not re.fullmatch(r"\d{1,15}|\d{1,3}([,.'’\s]\d{3}){1,4}", cell):
+        raise row.error(f"count must be a whole number, not {row['count']!r}.")
+    return int(re.sub(r"\D", "", cell))

@@ -1,0 +1,32 @@
+"""The settings of a labelling loop."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from mindmatter._errors import InputError
+from mindmatter._tasks import Task
+
+from .._definitions import Recipe, Strict
+from .strategies import StrategyName
+
+LearnerName = Literal["fast", "paper"]
+
+
+class Settings(Strict):
+    """In the paper, `iterations` is T, `quota` is K1 and K2, and `max_asks` is M."""
+
+    recipe: Recipe
+    learner: LearnerName = "fast"
+    strategy: StrategyName = "entropy"
+    iterations: PositiveInt = 5
+    quota: tuple[PositiveInt, ...] = Field((20,), min_length=1)
+    max_asks: PositiveInt = 120
+    annotators: int = Field(1, ge=1, le=2)
+    test_size: int = Field(0, ge=0)
+    seed: int = Field(0, ge=0, le=2**31)
+
+    def quotas(self, task: Task) -> dict[str, int]:
+        if len(self.quota) not in (1, len(task.labels)):
+            raise InputError(f"Give one --quota for all labels, or one for each of {', '.join(task.labels)}.")
+        return dict(zip(task.labels, self.quota * len(task.labels), strict=False))

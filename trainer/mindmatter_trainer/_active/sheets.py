@@ -1,0 +1,135 @@
+"""Batches out to a spreadsheet and back, and a project's labels as a file."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import openpyxl
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from mindmatter._errors import InputError
+from mindmatter._files import replacing
+from mindmatter._output import printable
+from mindmatter._tables import Row, column_name, read_table, table_rows, write_csv
+
+from .._labels import label_in, row_item
+from .._progress import say
+from .loop import Loop, NoWord
+from .pool import identity
+from .project import Ask, Kind, Project, Purpose
+from .status import glosses_of
+
+_SKIP = "skip"
+_COLUMNS = ("label", "pos", "synset", "gloss")
+
+
+def write_batch(loop: Loop, path: Path, annotator: str, size: int) -> int:
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold labels. Name a new file.")
+    project = loop.project
+    asks = (loop.open_asks(annotator, settling=True) or loop.open_asks(annotator))[:size]
+    try:
+        while len(asks) < size and not any(ask.disputed for ask in asks):
+            # What the next iteration asks depends on this one's answers.
+            if asks and 0 < asks[-1].iteration < loop.iteration:
+                break
+            asks.append(loop.draw())
+    except NoWord as reason:
+        if not asks:
+            raise
+        say(str(reason))
+    header, rows = _item_cells(project, asks)
+    for row, ask in zip(rows, asks, strict=True):
+        row += ["; ".join(glosses_of(project, ask)), project.pool[ask.item].examples]
+    _write(path, [*header, "definitions", "examples"], rows, [*project.task.labels, _SKIP])
+    return len(asks)
+
+
+def write_labels(project: Project, path: Path, purpose: Purpose) -> int:
+    asks = project.labels(purpose)
+    header, rows = _item_cells(project, asks)
+    for row, ask in zip(rows, asks, strict=True):
+        row[1] = ask.label or ""
+        row += [str(ask.iteration), "; ".join(f"{one.annotator} ({one.kind})" for one in ask.answers)]
+    _write(path, [*header, "iteration", "labelled_by"], rows, project.task.labels)
+    return len(asks)
+
+
+def _item_cells(project: Project, asks: Sequence[Ask]) -> tuple[list[str], list[list[str]]]:
+    items = [project.pool[ask.item].item for ask in asks]
+    extra = [name for name in ("synset", "gloss") if any(getattr(item, name) for item in items)]
+    rows = [[item.word, "", item.pos or "", *(getattr(item, name) for name in extra)] for item in items]
+    return ["word", "label", "pos", *extra], rows
+
+
+def _write(path: Path, header: list[str], rows: list[list[str]], choices: Sequence[str]) -> None:
+    if path.suffix.lower() != ".xlsx":
+        with replacing(path) as file:
+            file.write("\ufeff")  # without it, Excel takes UTF-8 for a Windows code page
+            write_csv(file, header, rows)
+        return
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    for row in [header, *rows]:
+        sheet.append([printable(cell) for cell in row])
+    for cells in sheet.iter_rows():
+        for cell in cells:
+            cell.data_type, cell.number_format = "s", "@"  # or `=1+1` would be stored as a formula
+    for letter, name in zip("ABCDEFG", header, strict=False):
+        sheet.column_dimensions[letter].width = 80 if name == "definitions" else 20
+    menu = DataValidation(type="list", formula1=f'"{",".join(choices)}"', allow_blank=True)
+    menu.add(f"B2:B{len(rows) + 2}")
+    sheet.add_data_validation(menu)
+    sheet.freeze_panes = "A2"
+    with replacing(path, "wb") as file:
+        book.save(file)
+
+
+def _read(path: Path, encoding: str | None) -> Iterator[Row]:
+    if path.suffix.lower() != ".xlsx":
+        return read_table(path, ["word"], _COLUMNS, encoding)
+    try:
+        book = openpyxl.load_workbook(path, data_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise InputError(f"{path} is not an Excel workbook: {error}") from None
+    sheets = [[["" if cell is None else printable(cell) for cell in row] for row in sheet.values] for sheet in book]
+    tables = [rows for rows in sheets if any(column_name(cell) == "word" for row in rows[:50] for cell in row)]
+    if len(tables) != 1:
+        raise InputError(f"{path} has {len(tables)} sheets with a `word` column. It needs exactly one.")
+    write_csv(text := io.StringIO(), tables[0][0], tables[0][1:])
+    return table_rows(path, iter(text.getvalue().splitlines()), ["word"], _COLUMNS)
+
+
+def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str | None = None) -> tuple[int, int]:
+    """Record all of a sheet's labels or, if a row is wrong, none. Returns the labelled and the blank rows."""
+    project, task = loop.project, loop.project.task
+    items = {identity(word.item, task): number for number, word in enumerate(project.pool)}
+    given: dict[int, tuple[Row, str]] = {}
+    blank = 0
+    for row in _read(path, encoding):
+        if "label" not in row.cells and len(row.cells) > 1:
+            raise InputError(f"{path} has no column named label.")
+        if not row["label"]:
+            blank += 1
+            continue
+        item = row_item(row)
+        number = items.get(identity(item, task), items.get(identity(replace(item, gloss=""), task)))
+        if number is None:
+            raise row.error(f"{str(item)!r} is not in this project's pool.")
+        label = label_in(row, row["label"], [*task.labels, _SKIP])
+        first, earlier = given.setdefault(number, (row, label))
+        if earlier != label:
+            raise row.error(f"{str(item)!r} is {label} here, but {earlier} on line {first.line}.")
+    with project.transaction():
+        asks, iteration, askable = {ask.item: ask for ask in project.asks}, loop.iteration, set(loop.askable)
+        for number, (row, label) in given.items():
+            try:
+                if number not in asks and number not in askable:
+                    raise InputError("this word shares a lemma with a test word.")
+                ask = asks.get(number) or project.add_ask(number, iteration)
+                project.answer(ask, annotator, kind, label if label in task.labels else None)
+            except InputError as error:
+                raise row.error(str(error)) from None
+    return len(given), blank

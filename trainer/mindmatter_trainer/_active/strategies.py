@@ -1,0 +1,54 @@
+"""Query strategies (Yang 2023, arXiv 2307.11767). Each scores the candidates, and the highest is asked next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import entr, rel_entr
+from sklearn.metrics import pairwise_distances
+
+StrategyName = Literal["entropy", "coreset", "cal", "random"]
+NEEDS_VECTORS = ("coreset", "cal")
+NEEDS_MODEL = ("entropy", "cal")
+
+
+@dataclass(frozen=True)
+class State:
+    """`candidates` and `labelled` index the rows of `probabilities` and `vectors`."""
+
+    candidates: np.ndarray
+    labelled: np.ndarray
+    probabilities: np.ndarray
+    vectors: np.ndarray
+    random: np.random.Generator
+
+    def distances(self) -> np.ndarray:
+        return pairwise_distances(self.vectors[self.candidates], self.vectors[self.labelled])
+
+
+def entropy(state: State) -> np.ndarray:
+    """With two labels, this is highest nearest 0.5."""
+    return entr(state.probabilities[state.candidates]).sum(axis=1)
+
+
+def coreset(state: State) -> np.ndarray:
+    """The distance to the nearest labelled word."""
+    return state.distances().min(axis=1)
+
+
+def cal(state: State, neighbours: int = 10) -> np.ndarray:
+    """The mean of KL(neighbour ‖ word) over the nearest labelled words."""
+    count = min(neighbours, len(state.labelled))
+    nearest = state.labelled[np.argpartition(state.distances(), count - 1, axis=1)[:, :count]]
+    shares = state.probabilities.clip(1e-9)
+    return rel_entr(shares[nearest], shares[state.candidates, None]).sum(axis=2).mean(axis=1)
+
+
+def random(state: State) -> np.ndarray:
+    return state.random.random(len(state.candidates))
+
+
+STRATEGIES: dict[str, Callable[[State], np.ndarray]] = {
+    strategy.__name__: strategy for strategy in (entropy, coreset, cal, random)
+}

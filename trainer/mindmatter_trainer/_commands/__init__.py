@@ -1,0 +1,1 @@
+"""The trainer's subcommands: each parses, calls one function and prints."""

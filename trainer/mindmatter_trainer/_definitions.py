@@ -1,0 +1,104 @@
+"""Tasks and recipes: a built-in name, or the user's own TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from mindmatter._errors import InputError, describe
+from mindmatter._files import read_lines
+from mindmatter._inputs import InputRecipe
+from mindmatter._tasks import Task
+
+_BUILT_IN = Path(__file__).with_name("data")
+M = TypeVar("M", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Calibration(Strict):
+    """The first label's log-odds x becomes scale * x + shift."""
+
+    scale: float = Field(1, gt=0)
+    shift: float = 0
+
+
+class Teacher(Strict):
+    base: str
+    learning_rate: float = Field(gt=0)
+    epochs: int = Field(ge=1)
+
+
+class Distillation(Strict):
+    teachers: tuple[Teacher, ...] = Field(min_length=1)
+    epochs: int = Field(ge=1)
+    batch_size: int = Field(ge=1)
+    learning_rate: float = Field(gt=0)
+    sense_weight: float = Field(0, ge=0, le=1)
+
+
+class Recipe(Strict):
+    """docs/training.md explains each field."""
+
+    base: str
+    pooling: Literal["mean", "cls"]
+    dropout: float = Field(ge=0, lt=1)
+    optimizer: Literal["adam", "adamw"]
+    learning_rate: float = Field(gt=0)
+    weight_decay: float = Field(ge=0)
+    schedule: Literal["linear", "step"]
+    epochs: int = Field(ge=1)
+    min_steps: int = Field(ge=0)
+    batch_size: int = Field(ge=1)
+    dev_share: float = Field(gt=0, lt=1)
+    select: Literal["loss", "accuracy"]
+    graded: bool
+    sort_batches: bool
+    head_rate_factor: float = Field(gt=0)
+    clip: float = Field(ge=0)
+    quantize: bool
+    gloss_dropout: float = Field(0, ge=0, lt=1)
+    word_dropout: float = Field(0, ge=0, lt=1)
+    input: InputRecipe
+    calibration: dict[str, Calibration] = {}
+    distill: Distillation | None = None
+
+    def changed(self, **changes: object) -> "Recipe":
+        """A copy with the changes that are not None."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        return validated(Recipe, {**self.model_dump(), **given}, "Recipe")
+
+
+def load_task(name: str) -> Task:
+    return validated(Task, _read("task", name), name)
+
+
+def load_recipe(name: str) -> Recipe:
+    """A recipe file states only where it differs from `default`."""
+    default, own = _read("recipe", "default"), _read("recipe", name)
+    if name == "paper":
+        default = {}
+    elif isinstance(own.get("input"), dict):
+        own["input"] = {**default["input"], **own["input"]}
+    return validated(Recipe, {**default, **own}, name)
+
+
+def validated(model: type[M], fields: dict[str, Any], source: str) -> M:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(f"{source}: {describe(error.errors())}") from None
+
+
+def _read(kind: str, name: str) -> dict[str, Any]:
+    built_in = {path.stem: path for path in sorted((_BUILT_IN / f"{kind}s").iterdir())}
+    path = built_in.get(name, Path(name))
+    if not path.is_file():
+        raise InputError(f"No {kind} {name!r}: give a TOML file, or one of {', '.join(built_in)}.")
+    try:
+        return tomllib.loads("".join(read_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None

@@ -1,0 +1,1 @@
+"""Concept attributes and the association graph."""

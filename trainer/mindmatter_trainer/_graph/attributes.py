@@ -1,0 +1,49 @@
+"""Candidate attributes of concepts: harvested, ranked and classified."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from mindmatter import Classifier, Client
+
+from .._corpus.parallel import Workers
+from .._corpus.tagging import sentences, tag
+from .association import t_scores
+from .patterns import attribute_pairs, repaired
+
+NON_ATTRIBUTE = "non_attribute"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    concept: str
+    attribute: str
+    count: int
+    t_score: float
+    label: str
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.label != NON_ATTRIBUTE
+
+
+def count_pairs(documents: list[str], strict: bool) -> Counter[tuple[str, str]]:
+    texts = (text for document in documents for text in sentences(document))
+    worth_tagging = (text for text in texts if " of " in text.lower() or "'s " in text or "s' " in text)
+    return Counter(pair for text in worth_tagging for pair in attribute_pairs(repaired(tag(text)), strict))
+
+
+def harvest(documents: Iterable[str], workers: Workers, strict: bool = False) -> Counter[tuple[str, str]]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for found in workers.map(partial(count_pairs, strict=strict), documents):
+        counts.update(found)
+    return counts
+
+
+def candidates(counts: Counter[tuple[str, str]], tagger: Classifier | Client) -> list[Candidate]:
+    """By concept, and within a concept by falling t-score."""
+    results = tagger.classify(sorted({attribute for _, attribute in counts}), "noun", task="attribute")
+    labels = {result.word: result.label or NON_ATTRIBUTE for result in results}
+    found = [Candidate(*pair, counts[pair], round(t, 3), labels[pair[1]]) for pair, t in t_scores(counts).items()]
+    return sorted(found, key=lambda one: (one.concept, -one.t_score, one.attribute))

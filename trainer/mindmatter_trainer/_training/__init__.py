@@ -1,0 +1,1 @@
+"""Labels to a fine-tuned encoder, and on to a bundle."""

@@ -1,0 +1,100 @@
+"""An encoder with a head per task."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from rich.progress import track
+from torch import nn
+
+from mindmatter._engine import length_batches, pad
+from mindmatter._errors import InputError
+from mindmatter._tasks import Task
+from mindmatter._tokens import Tokens
+
+from .._definitions import Recipe
+from .._progress import STDERR
+
+transformers.logging.set_verbosity_error()
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+
+def fast_bfloat16() -> bool:
+    if DEVICE == "cuda":
+        return torch.cuda.is_bf16_supported()
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+
+
+def load_base(base: str) -> tuple[Any, Any]:
+    """The encoder and tokenizer of a Hugging Face name or a local folder."""
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+        encoder = transformers.AutoModel.from_pretrained(base, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"Cannot load the encoder {base!r} from a folder or Hugging Face: {cause}") from error
+    if not tokenizer.is_fast or encoder.config.is_encoder_decoder:
+        raise InputError(f"{base!r} is not an encoder with a tokenizer.json.")
+    return encoder, tokenizer
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: Any, tokenizer: Any, tasks: Sequence[Task], recipe: Recipe) -> None:
+        super().__init__()
+        positions = getattr(encoder.config, "max_position_embeddings", recipe.input.max_tokens)
+        if recipe.input.max_tokens > positions:
+            raise InputError(f"The encoder reads {positions} tokens at most. Lower the recipe's input.max_tokens.")
+        self.encoder, self.tokenizer, self.recipe = encoder, tokenizer, recipe
+        self.tasks = list(tasks)
+        self.tokens = Tokens(tokenizer.backend_tokenizer.to_str(), recipe.input.max_tokens)
+        self.dropout = nn.Dropout(recipe.dropout)
+        # Two labels take one logit, and so a sigmoid.
+        sizes = [1 if len(task.labels) == 2 else len(task.labels) for task in tasks]
+        self.heads = nn.ModuleList(nn.Linear(encoder.config.hidden_size, size) for size in sizes)
+
+    def embed(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        states = self.encoder(input_ids=input_ids, attention_mask=attention_mask)[0]
+        if self.recipe.pooling == "cls":
+            return states[:, 0]
+        weights = attention_mask.unsqueeze(-1).to(states.dtype)
+        return (states * weights).sum(1) / weights.sum(1)
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        """Log-probabilities, with a column for each label of each task."""
+        pooled = self.dropout(self.embed(input_ids, attention_mask))
+        logits = [head(pooled).float() for head in self.heads]
+        return torch.cat([nn.functional.pad(x, (0, int(x.shape[1] == 1))).log_softmax(1) for x in logits], 1)
+
+    def probabilities(self, texts: Sequence[str], exact: bool = False) -> np.ndarray:
+        return np.exp(self._over(self.forward, texts, exact))
+
+    def embeddings(self, texts: Sequence[str]) -> np.ndarray:
+        return self._over(self.embed, texts, exact=False)
+
+    @torch.inference_mode()
+    def _over(self, function: Any, texts: Sequence[str], exact: bool) -> np.ndarray:
+        device = "cpu" if exact else DEVICE
+        self.to(device).eval()
+        ids, _ = self.tokens.encode(texts)
+        batches = list(length_batches([len(one) for one in ids], 65536 if device == "cuda" else 2048))
+        outputs = []
+        with torch.autocast(device, torch.bfloat16, enabled=not exact and fast_bfloat16()):
+            for batch in track(batches, "Encoding", console=STDERR, transient=True, disable=len(batches) < 50):
+                inputs = {k: torch.from_numpy(v).to(device) for k, v in pad([ids[i] for i in batch]).items()}
+                outputs.append(function(**inputs).float().cpu().numpy())
+        return np.vstack(outputs)[np.argsort(np.concatenate(batches))]
+
+
+def new_network(tasks: Sequence[Task], recipe: Recipe) -> Network:
+    return Network(*load_base(recipe.base), tasks, recipe)
+
+
+def frozen_embeddings(inputs: Sequence[tuple[str, str]], recipe: Recipe) -> np.ndarray:
+    """Unit-length, mean-pooled embeddings of (word, gloss) pairs by the recipe's encoder as it comes."""
+    network = new_network([], recipe.changed(pooling="mean"))
+    vectors = network.embeddings([recipe.input.text(*one) for one in inputs])
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
