@@ -17,7 +17,13 @@ from ._lexicon import Lexicon
 from ._tasks import Task, heads_of
 
 FORMAT_VERSION = 1
-MANIFEST, MODEL, TOKENIZER, TABLE, CARD = "manifest.json", "model.onnx", "tokenizer.json", "scores.npy", "README.md"
+MANIFEST, MODEL, TOKENIZER, TABLE, CARD = (
+    "manifest.json",
+    "model.onnx",
+    "tokenizer.json",
+    "scores.npy",
+    "README.md",
+)
 TABLE_SCALE = 65535
 
 log = logging.getLogger("mindmatter")
@@ -76,7 +82,9 @@ def default_path() -> Path:
 def open_bundle(path: str | os.PathLike[str] | None = None) -> Bundle:
     folder = default_path() if path is None else Path(path).expanduser().resolve()
     if not (folder / MANIFEST).is_file():
-        raise BundleError(f"No bundle at {folder}: {MANIFEST} is missing. `mindmatter export` writes bundles.")
+        raise BundleError(
+            f"No bundle at {folder}: {MANIFEST} is missing. `mindmatter export` writes bundles."
+        )
     try:
         manifest = _read_manifest(folder)
         if manifest.id != model_id(manifest.tasks, manifest.input, manifest.files):

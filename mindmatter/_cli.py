@@ -4,14 +4,17 @@ import logging
 import os
 import sys
 from importlib import import_module
-
 from typing import Annotated
 
 import typer
 
 from ._errors import MindmatterError
 
-_CORE, _SERVICE, _TRAINER = "mindmatter._commands", "mindmatter_service._command", "mindmatter_trainer._commands"
+_CORE, _SERVICE, _TRAINER = (
+    "mindmatter._commands",
+    "mindmatter_service._command",
+    "mindmatter_trainer._commands",
+)
 _COMMANDS = {
     "classify": (_CORE, "Tag words."),
     "senses": (_CORE, "Tag each sense of some words."),

@@ -7,7 +7,16 @@ from pydantic import ValidationError
 
 from mindmatter._errors import InputError, describe
 
-Kind = Literal["bad_request", "unauthorized", "not_found", "method_not_allowed", "timeout", "too_large", "busy", "internal"]
+Kind = Literal[
+    "bad_request",
+    "unauthorized",
+    "not_found",
+    "method_not_allowed",
+    "timeout",
+    "too_large",
+    "busy",
+    "internal",
+]
 RETRY_AFTER = "1"
 # The HTTP status, and the gRPC code.
 STATUS: dict[Kind, tuple[int, str]] = {

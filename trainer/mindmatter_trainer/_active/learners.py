@@ -16,11 +16,19 @@ from .project import Ask, Project
 _thread_pools = cache(ThreadpoolController)
 
 
-def fit_head(features: np.ndarray, labels: Sequence[int] | np.ndarray, count: int, apply_to: np.ndarray) -> np.ndarray:
+def fit_head(
+    features: np.ndarray,
+    labels: Sequence[int] | np.ndarray,
+    count: int,
+    apply_to: np.ndarray,
+    balanced: bool = True,
+) -> np.ndarray:
     """Logistic regression on frozen embeddings. A label that it has not seen gets no probability."""
     probabilities = np.zeros((len(apply_to), count))
     with _thread_pools().limit(limits=1):  # at this size, threads cost more than they save
-        head = LogisticRegression(C=10, class_weight="balanced", max_iter=500).fit(features, labels)
+        head = LogisticRegression(C=10, class_weight="balanced" if balanced else None, max_iter=500).fit(
+            features, labels
+        )
         probabilities[:, head.classes_] = head.predict_proba(apply_to)
     return probabilities
 
@@ -67,7 +75,12 @@ class Learner:
         }
         settings = project.settings
         return train(
-            project.labelled(asks), [project.task], settings.recipe, seed=settings.seed, folder=folder, provenance=made
+            project.labelled(asks),
+            [project.task],
+            settings.recipe,
+            seed=settings.seed,
+            folder=folder,
+            provenance=made,
         )
 
 

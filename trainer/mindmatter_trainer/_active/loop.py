@@ -125,7 +125,9 @@ class Loop:
         """The pool, less the test words and all that share a lemma with one."""
         pool = self.project.pool
         tests = {key for ask in self.asks_in(0) for key in pool[ask.item].item.family()}
-        return np.array([n for n, word in enumerate(pool) if not tests or tests.isdisjoint(word.item.family())], int)
+        return np.array(
+            [n for n, word in enumerate(pool) if not tests or tests.isdisjoint(word.item.family())], int
+        )
 
     def notices(self) -> list[str]:
         notes, settings = [], self.project.settings
@@ -133,8 +135,12 @@ class Loop:
             asks = self.asks_in(iteration)
             if (missing := self.missing(iteration)) and all(ask.answers for ask in asks):
                 short = " and ".join(f"{count} {label}" for label, count in missing.items())
-                notes.append(f"Iteration {iteration} missed its quota by {short} after {len(asks)} words. All are kept.")
+                notes.append(
+                    f"Iteration {iteration} missed its quota by {short} after {len(asks)} words. All are kept."
+                )
         labels = [ask.label for ask in self.project.labels("train", settled=False)]
         if len(set(labels)) == 1 and len(labels) >= min(10, settings.max_asks, len(self.askable)):
-            notes.append(f"Only one class so far ({labels[0]}), so nothing can be learnt and words are drawn at random.")
+            notes.append(
+                f"Only one class so far ({labels[0]}), so nothing can be learnt and words are drawn at random."
+            )
         return notes

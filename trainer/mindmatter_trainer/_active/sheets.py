@@ -94,15 +94,21 @@ def _read(path: Path, encoding: str | None) -> Iterator[Row]:
         book = openpyxl.load_workbook(path, data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{path} is not an Excel workbook: {error}") from None
-    sheets = [[["" if cell is None else printable(cell) for cell in row] for row in sheet.values] for sheet in book]
-    tables = [rows for rows in sheets if any(column_name(cell) == "word" for row in rows[:50] for cell in row)]
+    sheets = [
+        [["" if cell is None else printable(cell) for cell in row] for row in sheet.values] for sheet in book
+    ]
+    tables = [
+        rows for rows in sheets if any(column_name(cell) == "word" for row in rows[:50] for cell in row)
+    ]
     if len(tables) != 1:
         raise InputError(f"{path} has {len(tables)} sheets with a `word` column. It needs exactly one.")
     write_csv(text := io.StringIO(), tables[0][0], tables[0][1:])
     return table_rows(path, iter(text.getvalue().splitlines()), ["word"], _COLUMNS)
 
 
-def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str | None = None) -> tuple[int, int]:
+def read_batch(
+    loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str | None = None
+) -> tuple[int, int]:
     """Record all of a sheet's labels or, if a row is wrong, none. Returns the labelled and the blank rows."""
     project, task = loop.project, loop.project.task
     items = {identity(word.item, task): number for number, word in enumerate(project.pool)}

@@ -13,25 +13,30 @@ from mindmatter._tasks import Task
 from .._active.project import Project, is_project
 from .._definitions import load_recipe, load_task
 from .._labels import Item, Labelled, read_items, read_labels, require_two_classes, without_families
-
-Base = Annotated[str | None, typer.Option(help="A Hugging Face encoder or a local folder. Default: the recipe's.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**31)]
+from .options import Base, Seed
 
 
 def train(
     labels: Annotated[list[Path], typer.Argument(help="Labels files, or one label project.")],
-    out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")] = Path("runs/latest"),
+    out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")] = Path(
+        "runs/latest"
+    ),
     task: Annotated[
-        list[str] | None, typer.Option(help="A built-in task or a task file; repeat for more heads. Default: mental.")
+        list[str] | None,
+        typer.Option(help="A built-in task or a task file; repeat for more heads. Default: mental."),
     ] = None,
     recipe: Annotated[str, typer.Option(help="default, paper, or a recipe file.")] = "default",
     base: Base = None,
     epochs: Annotated[int | None, typer.Option(help="Default: the recipe's.")] = None,
-    dev: Annotated[Path | None, typer.Option(help="Labels that choose the best epoch. Default: a held-out share.")] = None,
+    dev: Annotated[
+        Path | None, typer.Option(help="Labels that choose the best epoch. Default: a held-out share.")
+    ] = None,
     exclude: Annotated[
         list[Path] | None, typer.Option(help="Keep this file's words and their inflections out of training.")
     ] = None,
-    note: Annotated[str, typer.Option(help="A sentence for the model card, such as who made the labels.")] = "",
+    note: Annotated[
+        str, typer.Option(help="A sentence for the model card, such as who made the labels.")
+    ] = "",
     seed: Seed = 0,
     encoding: Encoding = None,
 ) -> None:
@@ -52,11 +57,15 @@ def train(
         provenance={"labels": [path.name for path in labels], "note": note},
     )
     scores = run.dev or {}
-    print(f"Best epoch {scores['epoch']:.0f}: dev loss {scores['loss']:.4f}, accuracy {scores['accuracy']:.3f}")
+    print(
+        f"Best epoch {scores['epoch']:.0f}: dev loss {scores['loss']:.4f}, accuracy {scores['accuracy']:.3f}"
+    )
     print(f"Next: mindmatter export {out} --out BUNDLE")
 
 
-def _read(paths: Sequence[Path], names: list[str], within_quota: bool, encoding: str | None) -> tuple[list[Task], list[Labelled], list[Item]]:
+def _read(
+    paths: Sequence[Path], names: list[str], within_quota: bool, encoding: str | None
+) -> tuple[list[Task], list[Labelled], list[Item]]:
     if any(map(is_project, paths)):
         if len(paths) > 1 or names:
             raise InputError("A label project has its own task: give it alone, without --task.")
@@ -72,9 +81,13 @@ def _read(paths: Sequence[Path], names: list[str], within_quota: bool, encoding:
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run, or a folder of runs from which the best by dev is taken.")],
+    run: Annotated[
+        Path, typer.Argument(help="A run, or a folder of runs from which the best by dev is taken.")
+    ],
     out: Annotated[Path, typer.Option(help="The bundle's folder. A bundle already there is replaced.")],
-    table: Annotated[bool, typer.Option(help="Score all of WordNet, so that known words need no model.")] = True,
+    table: Annotated[
+        bool, typer.Option(help="Score all of WordNet, so that known words need no model.")
+    ] = True,
     report: Annotated[list[Path] | None, typer.Option(help="Labels to score for the model card.")] = None,
 ) -> None:
     """Turn a training run into a bundle."""

@@ -32,10 +32,14 @@ def _uses(tagged: Tagged, parts: Sequence[Pos]) -> Iterator[tuple[str, Pos, str]
 
 
 def count_uses(documents: list[str], parts: Sequence[Pos]) -> Counter[tuple[str, Pos, str]]:
-    return Counter(use for text in documents for sentence in sentences(text) for use in _uses(tag(sentence), parts))
+    return Counter(
+        use for text in documents for sentence in sentences(text) for use in _uses(tag(sentence), parts)
+    )
 
 
-def extract_pool(documents: Iterable[str], parts: Sequence[Pos], workers: Workers, min_count: int, out: Path) -> int:
+def extract_pool(
+    documents: Iterable[str], parts: Sequence[Pos], workers: Workers, min_count: int, out: Path
+) -> int:
     counts: Counter[tuple[str, Pos]] = Counter()
     pairs: dict[tuple[str, Pos], Counter[str]] = defaultdict(Counter)
     with replacing(out) as file:  # opened first: a path that cannot be written should fail before the work
@@ -51,7 +55,11 @@ def extract_pool(documents: Iterable[str], parts: Sequence[Pos], workers: Worker
             if count >= min_count
         ]
         if not rows:
-            cause = f"none occurs {min_count} times" if counts else f"the text has no {' or '.join(parts)} that WordNet defines"
+            cause = (
+                f"none occurs {min_count} times"
+                if counts
+                else f"the text has no {' or '.join(parts)} that WordNet defines"
+            )
             raise InputError(f"No word was found: {cause}. An adjective counts only directly before a noun.")
         write_csv(file, ["word", "count", "examples", "pos"], rows)
     return len(rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from mindmatter import Classifier, Client
+from mindmatter._lexicon import load_lexicon
 
 from .._corpus.parallel import Workers
 from .._corpus.tagging import sentences, tag
@@ -41,9 +42,22 @@ def harvest(documents: Iterable[str], workers: Workers, strict: bool = False) ->
     return counts
 
 
-def candidates(counts: Counter[tuple[str, str]], tagger: Classifier | Client) -> list[Candidate]:
+def candidates(
+    documents: Iterable[str], workers: Workers, tagger: Classifier | Client, strict: bool = False
+) -> list[Candidate]:
     """By concept, and within a concept by falling t-score."""
+    tagger.classify([], task="attribute")  # a missing task or service fails before the corpus is read
+    counts = harvest(documents, workers, strict)
     results = tagger.classify(sorted({attribute for _, attribute in counts}), "noun", task="attribute")
     labels = {result.word: result.label or NON_ATTRIBUTE for result in results}
-    found = [Candidate(*pair, counts[pair], round(t, 3), labels[pair[1]]) for pair, t in t_scores(counts).items()]
+    found = [
+        Candidate(*pair, counts[pair], round(t, 3), labels[pair[1]]) for pair, t in t_scores(counts).items()
+    ]
     return sorted(found, key=lambda one: (one.concept, -one.t_score, one.attribute))
+
+
+def concept_name(word: str) -> str:
+    """The lemma under which a concept's candidates are counted."""
+    lexicon = load_lexicon()
+    row = lexicon.find(word, ("noun",))
+    return word.lower() if row is None else lexicon.lemmas[row]

@@ -7,15 +7,55 @@ from mindmatter._lexicon import Pos, load_lexicon
 
 from .._corpus.tagging import Tagged, lemma
 
-_NEGATIONS = {"not", "n't", "no", "never", "without", "hardly", "barely", "neither", "nor", "nothing", "none", "cannot"}
+_NEGATIONS = {
+    "not",
+    "n't",
+    "no",
+    "never",
+    "without",
+    "hardly",
+    "barely",
+    "neither",
+    "nor",
+    "nothing",
+    "none",
+    "cannot",
+}
 _NEGATIONS |= {"dont", "doesnt", "didnt", "isnt", "wasnt", "wont", "cant", "wouldnt", "less"}
-_CLAUSE_ENDS = {",", ".", ";", ":", "!", "?", "(", ")", "--", "-", "...", "but", "though", "although", "because", "yet"}
+_CLAUSE_ENDS = {
+    ",",
+    ".",
+    ";",
+    ":",
+    "!",
+    "?",
+    "(",
+    ")",
+    "--",
+    "-",
+    "...",
+    "but",
+    "though",
+    "although",
+    "because",
+    "yet",
+}
 _NEGATION_REACH = 7
 
 # One letter for each token lets a pattern over tags be a regular expression.
 _BY_WORD = {"the": "T", "of": "O", "a": "D", "an": "D", "this": "D", "these": "D", "and": "&", ",": "&"}
 _BY_WORD |= dict.fromkeys(["is", "was", "are", "were"], "B")
-_BY_TAG = {"NN": "N", "NNS": "N", "JJ": "J", "JJR": "J", "JJS": "J", "RB": "R", "POS": "S", "PRP$": "D", "NNP": "P"}
+_BY_TAG = {
+    "NN": "N",
+    "NNS": "N",
+    "JJ": "J",
+    "JJR": "J",
+    "JJS": "J",
+    "RB": "R",
+    "POS": "S",
+    "PRP$": "D",
+    "NNP": "P",
+}
 _OF = re.compile(r"(?=TJ{0,3}N{0,2}(N)(O)[TD]J{0,3}N{0,2}(N)(?![NSP])(B?))")
 _POSSESSIVE = re.compile(r"(?=(N)SJ{0,3}N{0,2}(N)(?![NP]))")
 _BEFORE_NOUN = re.compile(r"(?=(J)(?:&?J){0,3}N{0,2}(N)(?![NP]))")
@@ -77,7 +117,9 @@ def adjective_pairs(tagged: Tagged, denied: set[int]) -> Iterator[tuple[str, str
     """(concept, adjective) from "soft candy" and "the candy is soft and chewy"."""
     letters = _letters(tagged)
     places = [(match.start(2), match.start(1)) for match in _BEFORE_NOUN.finditer(letters)]
-    places += [(m.start(1), n) for m in _AFTER_BE.finditer(letters) for n in range(*m.span(2)) if letters[n] == "J"]
+    places += [
+        (m.start(1), n) for m in _AFTER_BE.finditer(letters) for n in range(*m.span(2)) if letters[n] == "J"
+    ]
     for noun, index in places:
         concept, adjective = _lemma_at(tagged, noun, "noun"), _lemma_at(tagged, index, "adj")
         if concept and adjective and index not in denied:

@@ -36,11 +36,22 @@ class Predictions:
         shares = None if self.probabilities is None else self.probabilities[keep]
         return Predictions(self.labels, items, self.truth[keep], self.chosen[keep], shares)
 
+    def two_way(self, label: str) -> "Predictions":
+        """One label against all the others."""
+        if label not in self.labels:
+            raise InputError(f"Unknown label {label!r}. The labels are {', '.join(self.labels)}.")
+        n, shares = self.labels.index(label), self.probabilities
+        chosen = np.where(self.chosen < 0, -1, self.chosen != n)
+        shares = None if shares is None else np.column_stack([shares[:, n], 1 - shares[:, n]])
+        return Predictions((label, f"not {label}"), self.items, (self.truth != n).astype(int), chosen, shares)
+
 
 Answer = tuple[str | None, Sequence[float] | None]
 
 
-def _predictions(labels: tuple[str, ...], task: str, labelled: Sequence[Labelled], answers: list[Answer]) -> Predictions:
+def _predictions(
+    labels: tuple[str, ...], task: str, labelled: Sequence[Labelled], answers: list[Answer]
+) -> Predictions:
     if missing := [one.item for one, (label, _) in zip(labelled, answers, strict=True) if label is None]:
         if len(missing) == len(labelled):
             raise InputError(f"None of the {len(labelled)} labelled items has a tag: {listing(missing)}")
@@ -63,7 +74,9 @@ def bundle_predictions(
     head, recipe = planner.head(task), planner.bundle.manifest.input
     rows = [None if spelling_only else one.item.row(head.task.pos) for one in labelled]
     texts = {
-        index: recipe.text(normalize(one.item.word), "") if spelling_only else recipe.text(one.item.word, one.item.gloss)
+        index: recipe.text(normalize(one.item.word), "")
+        if spelling_only
+        else recipe.text(one.item.word, one.item.gloss)
         for index, (one, row) in enumerate(zip(labelled, rows, strict=True))
         if row is None and (one.item.word if spelling_only else one.item.gloss)
     }
@@ -89,7 +102,9 @@ def file_predictions(
             by_row[tag.item.row()] = tag
     answers: list[Answer] = []
     for item in (one.item for one in labelled):
-        loose = [tag for tag in by_word[normalize(item.word)] if item.word and not (tag.item.pos and item.pos)]
+        loose = [
+            tag for tag in by_word[normalize(item.word)] if item.word and not (tag.item.pos and item.pos)
+        ]
         row = item.row()
         found = by_key.get(item.key) or (None if row is None else by_row.get(row)) or next(iter(loose), None)
         answers.append((found.labels[task], found.shares.get(task)) if found else (None, None))
@@ -125,7 +140,9 @@ def summary(predictions: Predictions) -> dict[str, Any]:
         label: {
             "count": int((truth == n).sum()),
             **{
-                name: {k: round(float(v[m, n]), 3) for k, v in (("value", scores), ("low", low), ("high", high))}
+                name: {
+                    k: round(float(v[m, n]), 3) for k, v in (("value", scores), ("low", low), ("high", high))
+                }
                 for m, name in enumerate(("precision", "recall", "f1"))
             },
         }
@@ -135,6 +152,7 @@ def summary(predictions: Predictions) -> dict[str, Any]:
         "count": len(truth),
         "untagged": int((chosen < 0).sum()),
         "accuracy": round(float((truth == chosen).mean()), 3),
+        "majority_baseline": round(float(np.bincount(truth).max() / len(truth)), 3),
         "macro_f1": round(float(scores[2, np.unique(truth)].mean()), 3),
         "auc": auc(predictions),
         "classes": classes,
@@ -151,7 +169,9 @@ def worst_errors(predictions: Predictions, count: int) -> list[dict[str, Any]]:
     """The wrong answers that gave the true label least probability."""
     p = predictions
     wrong = np.flatnonzero(p.truth != p.chosen).tolist()
-    chance = {n: None if p.probabilities is None else round(float(p.probabilities[n, p.truth[n]]), 4) for n in wrong}
+    chance = {
+        n: None if p.probabilities is None else round(float(p.probabilities[n, p.truth[n]]), 4) for n in wrong
+    }
     return [
         {
             "item": str(p.items[n]),
@@ -172,3 +192,19 @@ def calibration(predictions: Predictions, share: float) -> dict[str, float]:
     weights = np.where(first, share / first.mean(), (1 - share) / (1 - first.mean()))
     fitted = LogisticRegression(C=1e6).fit(np.log(chance / (1 - chance)), first, sample_weight=weights)
     return {"scale": round(float(fitted.coef_[0, 0]), 3), "shift": round(float(fitted.intercept_[0]), 3)}
+
+
+def summary_text(found: dict[str, Any]) -> str:
+    lines = [
+        f"{found['count']} rows. Accuracy {found['accuracy']:.3f} (majority baseline {found['majority_baseline']:.3f}), "
+        f"macro F1 {found['macro_f1']:.3f}" + ("." if found["auc"] is None else f", AUC {found['auc']:.3f}.")
+    ]
+    width = max(map(len, found["classes"]))
+    lines.append(f"{'':{width}}  count  {'precision':16}  {'recall':16}  F1 (95% interval)")
+    for label, scores in found["classes"].items():
+        cells = (
+            "{value:.2f} ({low:.2f}–{high:.2f})".format(**scores[name])
+            for name in ("precision", "recall", "f1")
+        )
+        lines.append("  ".join([f"{label:{width}}", f"{scores['count']:5}", *cells]))
+    return "\n".join(lines)

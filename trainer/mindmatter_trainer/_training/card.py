@@ -18,7 +18,9 @@ _LIMITS = """\
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
+    return "\n".join(
+        "| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines
+    )
 
 
 def model_card(manifest: Manifest, classifier: Classifier) -> str:
@@ -62,7 +64,9 @@ def _groups(manifest: Manifest, classifier: Classifier) -> str:
     task = manifest.tasks[0]
     label, rows = task.labels[0], []
     for group, words in tomllib.loads(_GROUPS.read_text("utf-8")).items():
-        results = [r for pos in ("adj", "noun") if pos in task.pos for r in classifier.classify(words.split(), pos)]
+        results = [
+            r for pos in ("adj", "noun") if pos in task.pos for r in classifier.classify(words.split(), pos)
+        ]
         shares = [result.probabilities[label] for result in results if result.probabilities]
         tagged = ", ".join(f"{result.word} ({result.pos})" for result in results if result.label == label)
         if shares:
