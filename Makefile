@@ -1,0 +1,73 @@
+# Each target does its own set-up, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+SOURCES := pyproject.toml constraints.txt tools/compile_lexicon.py mindmatter/_spelling.py
+export BENTOML_DO_NOT_TRACK := true
+
+.PHONY: install serve install-dev nltk-data test lint model bento bench load soak proto
+
+install: .venv/.serving
+install-dev: .venv/.developing nltk-data
+
+serve: install
+	$(BIN)/mindmatter serve $(ARGS)
+
+test: install-dev
+	sh tools/browser.sh $(BIN)
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+nltk-data: .venv/.developing
+	$(BIN)/python tools/nltk_data.py $(FROM)
+
+# REPORT names labels files to score for the model card.
+LABELS := $(addprefix models/labels/,adjectives.csv words.csv senses.csv attributes.csv)
+model: .venv/.developing
+	$(BIN)/mindmatter train $(LABELS) --task mental --task category --task attribute --recipe models/recipe.toml \
+		--exclude models/labels/held_out.csv --note "All are model-labelled." --out runs/default
+	$(BIN)/mindmatter export runs/default --out models/default $(addprefix --report ,$(REPORT))
+
+# MODEL names the bundle to pack, and GPU=1 takes the GPU variant.
+MODEL ?= models/default
+bento: install
+	test -f "$(MODEL)/manifest.json" || { echo "No bundle at $(MODEL)"; exit 1; }
+	rm -rf build/bento && mkdir -p build/bento/models
+	cp -R mindmatter service licenses LICENSE NOTICE deploy build/bento
+	cp -RL "$(MODEL)" build/bento/models/default
+	cp $(if $(GPU),deploy/bentofile.gpu.yaml,bentofile.yaml) build/bento/bentofile.yaml
+	$(BIN)/bentoml build build/bento
+
+bench: install-dev .venv-peer/.ready
+	$(BIN)/python -m loadtests.bench $(ARGS)
+
+load: .venv/.developing
+	$(BIN)/python -m loadtests.endurance load $(ARGS)
+
+soak: .venv/.developing
+	$(BIN)/python -m loadtests.endurance soak $(ARGS)
+
+proto: .venv/.developing
+	cd service/mindmatter_service && ../../$(BIN)/python -m grpc_tools.protoc -I. --python_out=. classifier.proto
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.serving: $(SOURCES) | $(BIN)/pip
+	$(PIP) --editable .
+	touch $@
+
+.venv/.developing: $(SOURCES) | $(BIN)/pip
+	$(PIP) --editable ".[train,dask,dev]"
+	touch $@ .venv/.serving
+
+# Infinity, the server that the benchmark compares with, needs versions of its own.
+.venv-peer/.ready: loadtests/peer-requirements.txt
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@

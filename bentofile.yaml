@@ -1,0 +1,21 @@
+# `make install`, then `bentoml build`. `make bento MODEL=…` packs another bundle (docs/deployment.md).
+service: service.mindmatter_service._bento:Mindmatter
+description: Tells whether an English word is Mental or Physical.
+# BentoML ignores .gitignore, so only this list keeps other files, such as .env, out.
+include:
+  - /mindmatter/*.py
+  - /mindmatter/lexicon.sqlite
+  - /service/mindmatter_service/
+  - /models/default/
+  - /licenses/
+  - /LICENSE
+  - /NOTICE
+exclude:
+  - __pycache__/
+  - .*
+python:
+  requirements_txt: deploy/requirements.txt
+  packages: [onnxruntime>=1.22]
+  lock_packages: false
+envs:
+  - {name: BENTOML_DO_NOT_TRACK, value: "true"}

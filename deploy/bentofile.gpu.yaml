@@ -1,0 +1,20 @@
+# The GPU variant: `make bento GPU=1`. Its extras bring the CUDA and cuDNN libraries.
+service: service.mindmatter_service._bento:Mindmatter
+description: Tells whether an English word is Mental or Physical.
+include:
+  - /mindmatter/*.py
+  - /mindmatter/lexicon.sqlite
+  - /service/mindmatter_service/
+  - /models/default/
+  - /licenses/
+  - /LICENSE
+  - /NOTICE
+exclude:
+  - __pycache__/
+  - .*
+python:
+  requirements_txt: deploy/requirements.txt
+  packages: ["onnxruntime-gpu[cuda,cudnn]>=1.22"]
+  lock_packages: false
+envs:
+  - {name: BENTOML_DO_NOT_TRACK, value: "true"}

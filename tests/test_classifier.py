@@ -1,0 +1,129 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mindmatter
+from mindmatter import Classifier, InputError, Result
+
+
+def test_the_public_surface():
+    errors = {"MindmatterError", "InputError", "BundleError", "DeviceError", "ServiceError"}
+    assert set(mindmatter.__all__) == {
+        "Classifier",
+        "Client",
+        "Result",
+        "Sense",
+        "Tag",
+        "WordSenses",
+        *errors,
+    }
+
+
+def test_the_papers_examples(classifier):
+    assert {one.label for one in classifier.classify(["interested", "angry", "clever"])} == {"mental"}
+    assert {one.label for one in classifier.classify(["blue", "cold", "soft", "chewy"])} == {"physical"}
+
+
+def test_one_result_per_word_in_order(classifier):
+    sweeter, odd, again = classifier.classify(["Sweeter", "zzxq", "Sweeter"])
+    assert (sweeter.word, sweeter.lemma, sweeter.pos, sweeter.source) == (
+        "Sweeter",
+        "sweet",
+        "adj",
+        "wordnet",
+    )
+    assert odd == Result("zzxq", None, None, None, None, "unknown")
+    assert again == sweeter
+    assert classifier.classify([]) == []
+
+
+@given(st.lists(st.text() | st.sampled_from(["angry", "ran", "Blue"]), max_size=8))
+def test_no_word_changes_its_neighbours(classifier, words):
+    results = classifier.classify(words)
+    assert results == [classifier.classify([word])[0] for word in words]
+    assert all(sum(one.probabilities.values()) == pytest.approx(1, abs=1e-3) for one in results if one.label)
+
+
+@pytest.mark.parametrize(
+    ("words", "options", "cause"),
+    [
+        ("angry", {}, "list of strings"),
+        (["angry", 3], {}, "must be a string"),
+        (["\ud800"], {}, "invalid Unicode"),
+        (["angry"], {"pos": "pronoun"}, "pronoun"),
+        (["angry"], {"task": "colour"}, "unknown task"),
+        (["angry"], {"task": "attribute", "pos": "adj"}, "use noun"),
+    ],
+)
+def test_bad_arguments(classifier, words, options, cause):
+    with pytest.raises(InputError, match=cause):
+        classifier.classify(words, **options)
+
+
+def test_the_table_agrees_with_the_live_model(classifier):
+    rows = list(range(0, classifier._planner.lexicon.row_count, 997))
+    live = Classifier(table=False)
+    scores = [one._run(one._planner.row_scores(rows)) for one in (classifier, live)]
+    assert live._planner.table is None
+    assert np.abs(scores[0] - scores[1]).max() < 1e-3
+
+
+def test_a_score_does_not_depend_on_its_batch(classifier):
+    texts = ["calm", "damp: slightly wet", "epic: " + "very long and winding " * 40, "wary: on one's guard"]
+    alone = np.vstack([classifier._engine.score([text]) for text in texts])
+    assert np.abs(classifier._engine.score(texts) - alone).max() < 1e-5
+
+
+def test_guess(classifier):
+    sad, emoji, known = classifier.classify(["unjoyfulish", "😀", "blue"], guess=True)
+    assert (sad.source, sad.label, sad.lemma) == ("guess", "mental", None)
+    assert (emoji.source, known.source) == ("unknown", "wordnet")
+
+
+def test_explain(classifier):
+    chewy, run = classifier.classify(["chewy", "run"], explain=True)
+    assert chewy.glosses[0] == "requiring much chewing"
+    assert (chewy.truncated, run.truncated) == (False, True)
+
+
+def test_own_glosses(classifier):
+    entries = [("zorp", "feeling sad and lonely"), ("zorp", "made of wet clay; " * 50), ("zorp", " ")]
+    assert [(one.label, one.source, one.truncated) for one in classifier.classify_glosses(entries)] == [
+        ("mental", "gloss", False),
+        ("physical", "gloss", True),
+        (None, "unknown", False),
+    ]
+
+
+def test_cold_has_a_physical_and_a_mental_sense(classifier):
+    cold, odd = classifier.senses(["cold", "zzxq"])
+    assert [(sense.synset, sense.label) for sense in cold.senses[:2]] == [
+        ("cold.a.01", "physical"),
+        ("cold.a.02", "mental"),
+    ]
+    assert odd.senses == []
+
+
+def test_category_never_contradicts_mental(classifier):
+    for coarse, fine in zip(classifier.tags("adj"), classifier.tags("adj", task="category"), strict=True):
+        assert (coarse.label == "physical") == (fine.label == "physical")
+        assert coarse.probabilities["physical"] == fine.probabilities["physical"]
+    assert [one.label for one in classifier.classify(["angry", "logical"], task="category")] == [
+        "emotion",
+        "reasoning",
+    ]
+
+
+def test_attributes(classifier):
+    results = classifier.classify(["colour", "wheel", "repair", "driver"], task="attribute")
+    assert [one.label for one in results] == ["quality", "part_or_object", "activity", "agent"]
+
+
+def test_tags_can_be_filtered(classifier):
+    every = list(classifier.tags("adv"))
+    sure = list(classifier.tags("adv", label="mental", min_probability=0.8))
+    assert sure == [tag for tag in every if tag.probabilities["mental"] >= 0.8] != []
+    assert all(sense.synset for sense in islice(classifier.tags(level="sense"), 5))

@@ -1,0 +1,93 @@
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+
+from support import COMMAND, rows_of
+
+WORDS = ["naïve", "null", "well known", "blue"]
+TABLE = "id,word,note\n1,naïve,x\n2,null,\n3,well known,y\n4,blue,z\n"
+
+
+def test_json_is_the_services_body(cli, server):
+    printed = json.loads(cli("classify", "Sweeter", "zzxq", "--format", "json").out)
+    assert printed == server.http.post("/classify", json={"words": ["Sweeter", "zzxq"]}).json()
+
+
+def test_standard_input_needs_no_heavy_import():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", COMMAND, "classify"],
+        input="angry\n",
+        text=True,
+        capture_output=True,
+    )
+    assert done.stdout.splitlines()[1].split()[:4] == ["angry", "angry", "adj", "mental"]
+    assert not {"torch", "onnxruntime", "bentoml", "nltk"} & set(done.stderr.split())
+
+
+def test_a_terminal_gets_bars(cli, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    out = cli("classify", "angry", "[red]\x1b[2J").out
+    assert "█" in out
+    assert "[red]" in out
+    assert "\x1b[2J" not in out
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("list.txt", "\n".join(WORDS).encode()),
+        ("blank.txt", "\r\n\r\n".join(WORDS).encode("utf-8-sig")),
+        ("list.txt.gz", gzip.compress("\n".join(WORDS).encode())),
+        ("one.csv", "\n".join(["Word", *WORDS]).encode()),
+        ("plain.csv", TABLE.encode()),
+        ("windows.csv", TABLE.replace(",", ";").replace("\n", "\r\n").encode("cp1252")),
+        ("excel.txt", TABLE.replace(",", "\t").encode("utf-16")),
+        ("titled.csv", f"My word list,,\n,,\n{TABLE.replace('word', ' WORD ')},,\n".encode()),
+    ],
+)
+def test_word_files_as_people_save_them(cli, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    rows = rows_of(cli("classify", "--file", name, "--format", "csv").out)
+    assert [row["word"] for row in rows] == WORDS
+    assert [row["lemma"] for row in rows] == ["naive", "null", "well-known", "blue"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("term,count\nangry,3\n", "no header names one of them `word`"),
+        ("word,pos\nangry,adj\nblue,colour\n", "line 3: unknown pos"),
+        ('word,note\n"angry,x\n', "line 2: malformed row"),
+        ("word,word\nangry,blue\n", "two columns are named word"),
+    ],
+)
+def test_an_ambiguous_file_is_refused(cli, tmp_path, content, cause):
+    (tmp_path / "words.csv").write_text(content)
+    cli("classify", "--file", "words.csv", fails=cause)
+
+
+def test_a_missing_file(cli):
+    cli("classify", "--file", "absent.txt", fails="Cannot read absent.txt")
+
+
+def test_csv_holds_no_formula(cli):
+    assert rows_of(cli("classify", "=1+1", "--format", "csv").out)[0]["word"] == "'=1+1"
+
+
+def test_senses(cli):
+    rows = rows_of(cli("senses", "cold", "--format", "csv").out)
+    assert (rows[0]["synset"], rows[0]["label"]) == ("cold.a.01", "physical")
+
+
+def test_tags_cover_every_synset(cli, tmp_path):
+    cli("tags", "--level", "sense", "--out", "senses.jsonl")
+    assert len({json.loads(line)["synset"] for line in (tmp_path / "senses.jsonl").open()}) == 117_659
+
+
+def test_a_bad_option_leaves_the_old_file(cli, tmp_path):
+    (tmp_path / "tags.csv").write_text("kept")
+    cli("tags", "--label", "spiritual", "--out", "tags.csv", fails="unknown label")
+    assert (tmp_path / "tags.csv").read_text() == "kept"

@@ -1,0 +1,83 @@
+"""Device choice and fallback. Faults are injected at the ONNX session, around the real model."""
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from mindmatter import DeviceError, _engine
+from mindmatter._engine import CPU, CUDA, Engine
+
+TEXTS = [f"word {n}: " + "a gloss " * n for n in range(9)]
+
+
+class FaultyGpu:
+    def __init__(self, session):
+        self.session, self.providers, self.sizes = session, [CUDA, CPU], []
+        self.fault, self.fits, self.drift = None, 1000, 0
+
+    def get_providers(self):
+        return self.providers
+
+    def run(self, names, inputs):
+        if self.fault:
+            raise RuntimeError(self.fault)
+        if len(inputs["input_ids"]) > self.fits:
+            raise RuntimeError("BFCArena: Failed to allocate memory for requested buffer")
+        self.sizes.append(len(inputs["input_ids"]))
+        return [self.session.run(names, inputs)[0] + self.drift]
+
+
+@pytest.fixture
+def gpu(monkeypatch, classifier):
+    cpu = _engine.open_session(classifier._planner.bundle.path / "model.onnx", CPU, 1)
+    gpu = FaultyGpu(cpu)
+    monkeypatch.setattr(
+        _engine, "open_session", lambda model, provider, threads: gpu if provider == CUDA else cpu
+    )
+    return gpu
+
+
+@pytest.fixture
+def open_engine(classifier):
+    planner = classifier._planner
+    return lambda device, **options: Engine(planner.bundle.path, planner.tokens, device, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("providers", [CPU]), ("fault", "no kernel image"), ("drift", 0.01), ("drift", np.nan)],
+)
+def test_cuda_counts_only_if_the_warm_up_really_runs(gpu, open_engine, name, value):
+    assert open_engine("auto").provider == CUDA
+    setattr(gpu, name, value)
+    assert open_engine("auto").provider == CPU
+    with pytest.raises(DeviceError, match="CUDA is not usable"):
+        open_engine("cuda")
+
+
+def test_out_of_memory_splits_the_batch_first(gpu, open_engine):
+    engine = open_engine("auto")
+    gpu.fits, gpu.sizes = 3, []
+    np.testing.assert_allclose(engine.score(TEXTS), open_engine("cpu").score(TEXTS), atol=1e-5)
+    assert (engine.provider, sum(gpu.sizes)) == (CUDA, len(TEXTS))
+
+
+@pytest.mark.parametrize(("name", "value"), [("fault", "illegal memory access"), ("fits", 0)])
+def test_a_failed_gpu_hands_over_and_loses_nothing(gpu, open_engine, name, value):
+    fallbacks = []
+    engine = open_engine("cuda", on_fallback=lambda: fallbacks.append(1))
+    setattr(gpu, name, value)
+    np.testing.assert_allclose(engine.score(TEXTS), open_engine("cpu").score(TEXTS), atol=1e-5)
+    assert (engine.provider, fallbacks) == (CPU, [1])
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(
+    CUDA not in onnxruntime.get_available_providers(), reason="needs onnxruntime-gpu and a GPU"
+)
+def test_a_real_gpu_agrees_with_the_cpu(open_engine):
+    engine = open_engine("cuda")
+    scores = engine.score(TEXTS)
+    np.testing.assert_allclose(scores, open_engine("cpu").score(TEXTS), atol=1e-4)
+    np.testing.assert_allclose(scores, np.vstack([engine.score([text]) for text in TEXTS]), atol=1e-5)
+    assert engine.provider == CUDA

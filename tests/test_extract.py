@@ -1,0 +1,83 @@
+import gzip
+import json
+
+import nltk
+import pytest
+
+from mindmatter_trainer._corpus import tagging
+from mindmatter_trainer._corpus.documents import read_documents
+from support import rows_of
+
+GOOD = "I have found them all to be of good quality."
+TEXTS = [GOOD, 'A "chewy" treat, <br />with a café smell; soft too.']
+CSV = 'Id,ProfileName,Text\n1,Reviewer 1,{}\n2,Reviewer 2,"{}"\n'.format(GOOD, TEXTS[1].replace('"', '""'))
+
+
+def test_the_papers_example(cli, tmp_path):
+    (tmp_path / "corpus.txt").write_text(
+        f"<b>{GOOD}</b><br />See <a href='http://example.org/red car'>this</a>."
+    )
+    cli("extract", "corpus.txt", "--out", "pool.csv")
+    assert rows_of(tmp_path / "pool.csv") == [
+        {"word": "good", "count": "1", "examples": "good quality", "pos": "adj"}
+    ]
+    cli("extract", "corpus.txt", "--out", "pool.csv", "--pos", "noun")
+    assert [row["word"] for row in rows_of(tmp_path / "pool.csv")] == ["quality"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("reviews.csv", CSV.encode()),
+        ("reviews.csv.gz", gzip.compress(CSV.encode())),
+        ("reviews.CSV", f"Reviews\n\n{CSV},,\n".replace("\n", "\r\n").encode("cp1252")),
+        (
+            "reviews.tsv",
+            "".join(f"{n}\t{text}\n" for n, text in enumerate(["Review Text", *TEXTS])).encode("utf-16"),
+        ),
+        (
+            "reviews.jsonl",
+            "\n\n".join(json.dumps({"user": "x", "reviewText": text}) for text in TEXTS).encode(),
+        ),
+        ("reviews.txt", "\n\n".join(TEXTS).encode("utf-8-sig")),
+    ],
+)
+def test_corpora_as_people_save_them(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert [text.strip() for text in read_documents(tmp_path / name)] == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "Id,Opinion\n1,good food\n", "Name the text column with --column"),
+        ("a.csv", "Id,Text\n1,good food\n2,good, cheap food\n", "line 3: malformed row"),
+        ("a.jsonl", '{"text": "good food"}\n{"text"\n', "line 2: malformed row"),
+        ("a.txt", "\n", "has no text"),
+        ("a.txt", "It rains.", "No word was found"),
+    ],
+)
+def test_a_bad_corpus_leaves_the_old_pool(cli, tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    (tmp_path / "pool.csv").write_text("kept")
+    cli("extract", name, fails=cause)
+    assert (tmp_path / "pool.csv").read_text() == "kept"
+
+
+def test_the_reviews_give_the_papers_pool_here_and_on_dask(cli, shared, tmp_path, scheduler):
+    reviews = shared / "reviews/fine_food_4999.csv"
+    cli("extract", reviews, "--out", "local.csv")
+    cli("extract", reviews, "--out", "dask.csv", "--scheduler", scheduler)
+    words = [row["word"] for row in rows_of(tmp_path / "local.csv")]
+    released = json.loads((shared / "released_tags.json").read_text())
+    assert 1280 < len(words) < 1360
+    assert sum(word in released for word in words) >= 0.99 * len(words)
+    assert (tmp_path / "dask.csv").read_text() == (tmp_path / "local.csv").read_text()
+    assert "Reviewer" not in (tmp_path / "local.csv").read_text()
+
+
+def test_the_fast_tagger_gives_nltks_tags(shared):
+    documents = list(read_documents(shared / "reviews/fine_food_4999.csv"))[:150]
+    sentences = [sentence for document in documents for sentence in tagging.sentences(document)]
+    plain = nltk.pos_tag_sents(nltk.word_tokenize(sentence, preserve_line=True) for sentence in sentences)
+    assert [*map(tagging.tag, sentences)] == plain

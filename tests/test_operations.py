@@ -1,0 +1,122 @@
+"""Start-up, overload, workers and shutdown, on real servers."""
+
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import onnxruntime
+import psutil
+import pytest
+
+from mindmatter import Client, InputError, ServiceError
+from support import COMMAND, eventually, free_ports, serving
+
+
+def long_work(count, mark=""):
+    return {
+        "entries": [{"word": f"w{n}{mark}", "gloss": "a long and winding gloss " * 20} for n in range(count)]
+    }
+
+
+def refusal_to_start(*options):
+    port, grpc_port = free_ports(2)
+    arguments = [COMMAND, "serve", "--port", port, "--grpc-port", grpc_port, *options]
+    done = subprocess.run([*map(str, arguments)], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    return done.stdout + done.stderr
+
+
+def test_a_missing_bundle_stops_the_start(tmp_path):
+    assert "No bundle at" in refusal_to_start("--model", tmp_path)
+
+
+@pytest.mark.skipif(
+    "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA may work here"
+)
+def test_cuda_fails_loudly_without_cuda():
+    assert "CUDA is not usable" in refusal_to_start("--device", "cuda")
+
+
+@pytest.mark.parametrize("option", ["--port", "--grpc-port"])
+def test_a_port_in_use(option):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert f"Choose another {option}" in refusal_to_start(option, taken.getsockname()[1])
+
+
+def test_only_loopback_is_open(server):
+    family = [server.process, *server.process.children(recursive=True)]
+    hosts = {c.laddr.ip for one in family for c in one.net_connections() if c.status == psutil.CONN_LISTEN}
+    assert {host.removeprefix("::ffff:") for host in hosts} == {"127.0.0.1"}
+
+
+def test_a_full_queue_refuses_live_work_but_not_look_ups(tmp_path, classifier):
+    with serving(tmp_path, max_queue=4, max_words=7) as server, ThreadPoolExecutor() as threads:
+        hog = threads.submit(server.http.post, "/classify-glosses", json=long_work(600))
+        eventually(lambda: server.metric("mindmatter_queue_depth"))
+        refused = server.http.post("/classify-glosses", json=long_work(40))
+        assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
+        assert server.classify(["blue"])[0]["label"] == "physical"
+        assert server.ready()
+        assert not hog.done()
+
+        words = [f"zzxq{'a' * n}" for n in range(20)] + [
+            "angry"
+        ]  # the client chunks these, and waits its turn
+        expected = classifier.classify(words, guess=True)
+        results = Client(server.url).classify(words, guess=True)
+        assert [(one.word, one.label) for one in results] == [(one.word, one.label) for one in expected]
+        assert hog.result().status_code == 200
+        assert server.metric('mindmatter_refusals_total{transport="http",type="busy"}') >= 2
+
+
+def test_the_clients_errors(server):
+    with pytest.raises(InputError, match="unknown task"):
+        Client(server.url).classify([], task="colour")
+    with pytest.raises(ServiceError, match="Cannot reach"):
+        Client(f"http://127.0.0.1:{free_ports(1)[0]}").classify(["blue"])
+
+
+def test_the_work_of_a_caller_who_left_is_dropped(server):
+    before = server.metric("mindmatter_batch_size_sum")
+    with pytest.raises(httpx.TimeoutException):
+        server.http.post("/classify-glosses", json=long_work(1000), timeout=httpx.Timeout(60, read=0.5))
+    eventually(
+        lambda: (
+            server.metric("mindmatter_batch_size_sum") > before
+            and not server.metric("mindmatter_queue_depth")
+        )
+    )
+    assert server.metric("mindmatter_batch_size_sum") - before < 1000
+
+
+def test_sigterm_drains(tmp_path):
+    with serving(tmp_path) as server, ThreadPoolExecutor() as threads:
+        pending = threads.submit(server.http.post, "/classify-glosses", json=long_work(400))
+        eventually(lambda: server.metric("mindmatter_queue_depth"))
+        family = server.process.children(recursive=True)
+        server.process.terminate()
+        assert len(pending.result().json()["results"]) == 400
+        assert server.process.wait(60) == 0
+        assert not psutil.wait_procs(family, timeout=30)[1]
+
+
+def test_a_killed_worker_comes_back_and_metrics_add_up(tmp_path):
+    with serving(tmp_path, "--workers", 2) as server:
+
+        def started():
+            return server.log.read_text().count("Serving mental-")
+
+        def ask(times):
+            for _ in range(times):  # a new connection each time, so that both workers answer
+                httpx.post(f"{server.url}/classify", json={"words": ["blue"]}, timeout=60).raise_for_status()
+                time.sleep(0.01)
+
+        eventually(lambda: started() == 2)
+        ask(20)
+        next(one for one in server.process.children() if "worker.service" in " ".join(one.cmdline())).kill()
+        eventually(lambda: started() == 3)
+        ask(20)
+        assert server.metric('mindmatter_words_total{source="wordnet"}') == 40
