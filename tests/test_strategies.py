@@ -39,7 +39,7 @@ def test_random_follows_its_seed():
 
 def test_trained_vectors_repeat_and_know_spelling():
     texts = ["the soft candy is softer", "an angry owner"] * 20
-    first, second = (train_vectors(["soft", "softer", "angry"], texts, 0) for _ in range(2))
+    first, second = (train_vectors(["soft", "softer", "angry"], texts) for _ in range(2))
     assert (first == second).all()
     assert first[0] @ first[1] > first[0] @ first[2]
 

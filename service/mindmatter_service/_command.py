@@ -47,6 +47,9 @@ def serve(
         os.chdir(home)
         from _bentoml_impl.server.serving import serve_http
 
+        from ._bento import Mindmatter
+
+        Mindmatter.inject_config()  # type: ignore[attr-defined]
         address = f"[{settings.host}]" if ":" in settings.host else settings.host
         grpc = f", gRPC on {address}:{settings.grpc_port}" if settings.grpc_port else ""
         print(f"Starting: HTTP on http://{address}:{settings.port}{grpc}", file=sys.stderr, flush=True)

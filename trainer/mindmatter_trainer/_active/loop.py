@@ -57,7 +57,7 @@ class Loop:
                 say("Training fastText vectors.")
                 glosses = (f"{word} {gloss}" for word, gloss in self.learner.inputs)
                 texts = chain(corpus, glosses, (word.examples for word in project.pool))
-                found = train_vectors(words, texts, project.settings.seed)
+                found = train_vectors(words, texts)
             self._vectors = project.cache("vectors", found)
 
     def asks_in(self, iteration: int) -> list[Ask]:

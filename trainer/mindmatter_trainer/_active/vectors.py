@@ -17,14 +17,14 @@ def _token(word: str) -> str:
     return normalize(word).replace(" ", "-")
 
 
-def train_vectors(words: Sequence[str], texts: Iterable[str], seed: int) -> np.ndarray:
+def train_vectors(words: Sequence[str], texts: Iterable[str]) -> np.ndarray:
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder) / "corpus.txt"
         with corpus.open("w", encoding="utf-8") as file:
             file.writelines(" ".join(re.findall(r"\w+(?:-\w+)*", text.lower())) + "\n" for text in texts)
         # More threads would make the vectors, and so the run, differ from one time to the next.
         model = fasttext.train_unsupervised(
-            str(corpus), dim=64, epoch=5, minCount=1, bucket=100_000, thread=1, seed=seed, verbose=0
+            str(corpus), dim=64, epoch=5, minCount=1, bucket=100_000, thread=1, verbose=0
         )
     return _checked(np.array([model.get_word_vector(_token(word)) for word in words]), "The trained vectors")
 

@@ -60,7 +60,6 @@ class Study:
         needs = {
             "learner": "fast" if fast else "paper",
             "strategy": "cal" if by_vectors else "random",
-            "seed": 0,
         }
         loop = self.new_loop(trials[0].model_copy(update=needs))
         loop.prepare(vectors if by_vectors else None, corpus)
