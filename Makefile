@@ -5,7 +5,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint const
 SOURCES := pyproject.toml constraints.txt tools/compile_lexicon.py mindmatter/_spelling.py
 export BENTOML_DO_NOT_TRACK := true
 
-.PHONY: install serve install-dev nltk-data test lint model bento bench load soak proto
+.PHONY: install serve install-dev nltk-data test lint model bento bench load soak overload proto
 
 install: .venv/.serving
 install-dev: .venv/.developing nltk-data
@@ -46,11 +46,8 @@ bento: install
 bench: install-dev .venv-peer/.ready
 	$(BIN)/python -m loadtests.bench $(ARGS)
 
-load: .venv/.developing
-	$(BIN)/python -m loadtests.endurance load $(ARGS)
-
-soak: .venv/.developing
-	$(BIN)/python -m loadtests.endurance soak $(ARGS)
+load soak overload: .venv/.developing
+	$(BIN)/python -m loadtests.endurance $@ $(ARGS)
 
 proto: .venv/.developing
 	cd service/mindmatter_service && ../../$(BIN)/python -m grpc_tools.protoc -I. --python_out=. classifier.proto

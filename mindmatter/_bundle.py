@@ -82,9 +82,7 @@ def default_path() -> Path:
 def open_bundle(path: str | os.PathLike[str] | None = None) -> Bundle:
     folder = default_path() if path is None else Path(path).expanduser().resolve()
     if not (folder / MANIFEST).is_file():
-        raise BundleError(
-            f"No bundle at {folder}: {MANIFEST} is missing. `mindmatter export` writes bundles."
-        )
+        raise BundleError(f"No bundle at {folder}: {MANIFEST} is missing. `mindmatter export` writes bundles.")
     try:
         manifest = _read_manifest(folder)
         if manifest.id != model_id(manifest.tasks, manifest.input, manifest.files):

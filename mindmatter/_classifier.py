@@ -59,9 +59,7 @@ class Classifier:
         """One result per word, in order."""
         return self._run(self._planner.words(checked_strings(words), pos, task, guess, explain))
 
-    def classify_glosses(
-        self, entries: Iterable[tuple[str, str]], *, task: str | None = None
-    ) -> list[Result]:
+    def classify_glosses(self, entries: Iterable[tuple[str, str]], *, task: str | None = None) -> list[Result]:
         """Tag (word, gloss) pairs from the caller's own definitions."""
         pairs = list(entries)
         if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
@@ -69,9 +67,7 @@ class Classifier:
         checked_strings(text for pair in pairs for text in pair)
         return self._run(self._planner.glosses(pairs, task))
 
-    def senses(
-        self, words: Iterable[str], pos: str | None = None, *, task: str | None = None
-    ) -> list[WordSenses]:
+    def senses(self, words: Iterable[str], pos: str | None = None, *, task: str | None = None) -> list[WordSenses]:
         """Tag each sense of each word."""
         return self._run(self._planner.senses(checked_strings(words), pos, task))
 

@@ -63,7 +63,5 @@ class Client:
                 return reply
             message = reply["error"]["message"]
         except (ValueError, KeyError, TypeError):
-            raise ServiceError(
-                f"{self._url} is not a mindmatter service (HTTP {response.status_code})."
-            ) from None
+            raise ServiceError(f"{self._url} is not a mindmatter service (HTTP {response.status_code}).") from None
         raise (InputError if response.status_code == 400 else ServiceError)(message)

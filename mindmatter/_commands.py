@@ -24,14 +24,10 @@ from ._word_files import read_words, row_pos
 T = TypeVar("T")
 
 Words = Annotated[list[str] | None, typer.Argument(help="Without words or --file, standard input is read.")]
-File = Annotated[
-    Path | None, typer.Option(help="A list with one word a line, or a CSV with a `word` column.")
-]
+File = Annotated[Path | None, typer.Option(help="A list with one word a line, or a CSV with a `word` column.")]
 PosOption = Annotated[Pos | None, typer.Option(help="Only this part of speech.")]
 TaskOption = Annotated[str | None, typer.Option(help="One of the bundle's tasks. Default: its first.")]
-Model = Annotated[
-    Path | None, typer.Option(envvar="MINDMATTER_MODEL", help="A bundle. Default: the shipped one.")
-]
+Model = Annotated[Path | None, typer.Option(envvar="MINDMATTER_MODEL", help="A bundle. Default: the shipped one.")]
 Encoding = Annotated[str | None, typer.Option(help="The file's encoding, if it is not recognised.")]
 Format = Annotated[Literal["table", "csv", "json"], typer.Option()]
 
@@ -42,12 +38,8 @@ def classify(
     pos: PosOption = None,
     task: TaskOption = None,
     format: Format = "table",
-    guess: Annotated[
-        bool, typer.Option("--guess", help="Score words that WordNet lacks from their spelling.")
-    ] = False,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Show the glosses that the model reads.")
-    ] = False,
+    guess: Annotated[bool, typer.Option("--guess", help="Score words that WordNet lacks from their spelling.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the glosses that the model reads.")] = False,
     model: Model = None,
     encoding: Encoding = None,
 ) -> None:
@@ -79,9 +71,7 @@ def senses(
     )
     unknown = dict.fromkeys(["synset", "pos", "gloss", "label", "probabilities"])
     records = [
-        {"word": result.word, **sense}
-        for result in results
-        for sense in [*map(asdict, result.senses)] or [unknown]
+        {"word": result.word, **sense} for result in results for sense in [*map(asdict, result.senses)] or [unknown]
     ]
     _print(classifier, task, format, results, records, ["word", "synset", "pos", "gloss", "label"])
 
@@ -92,9 +82,7 @@ def tags(
     label: Annotated[str | None, typer.Option(help="Only entries with this label.")] = None,
     min_probability: Annotated[float, typer.Option(help="Only entries whose label is this likely.")] = 0,
     level: Annotated[Level, typer.Option(help="A row per word, or per synset.")] = "word",
-    format: Annotated[
-        Literal["csv", "jsonl"] | None, typer.Option(help="Default: by --out, else csv.")
-    ] = None,
+    format: Annotated[Literal["csv", "jsonl"] | None, typer.Option(help="Default: by --out, else csv.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: standard output.")] = None,
     model: Model = None,
 ) -> None:
@@ -125,9 +113,7 @@ def _inputs(
     return [(row["word"], pos or row_pos(row)) for row in read_words(file or STDIN, encoding)]
 
 
-def _by_pos(
-    inputs: list[tuple[str, Pos | None]], call: Callable[[list[str], Pos | None], list[T]]
-) -> list[T]:
+def _by_pos(inputs: list[tuple[str, Pos | None]], call: Callable[[list[str], Pos | None], list[T]]) -> list[T]:
     """One call for each part of speech, with the results back in the order of `inputs`."""
     groups: dict[Pos | None, list[str]] = defaultdict(list, {} if inputs else {None: []})
     for word, pos in inputs:

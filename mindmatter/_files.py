@@ -43,9 +43,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
     if replaced:
-        log.warning(
-            "%s: %d characters were not valid %s and were replaced. See --encoding.", path, replaced, encoding
-        )
+        log.warning("%s: %d characters were not valid %s and were replaced. See --encoding.", path, replaced, encoding)
 
 
 @contextmanager

@@ -44,9 +44,7 @@ def print_rows(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    table = Table(
-        *(Column(name, no_wrap=name == "probability", overflow="fold") for name in header), box=None
-    )
+    table = Table(*(Column(name, no_wrap=name == "probability", overflow="fold") for name in header), box=None)
     for row in rows:
         table.add_row(*row)
     Console(markup=False, highlight=False, emoji=False).print(table)

@@ -35,9 +35,7 @@ def plan_page(
 ) -> Plan[Page]:
     head = planner.head(task)
     if label is not None and label not in head.labels:
-        raise InputError(
-            f"unknown label {label[:40]!r}: task {head.task.name!r} has {', '.join(head.labels)}"
-        )
+        raise InputError(f"unknown label {label[:40]!r}: task {head.task.name!r} has {', '.join(head.labels)}")
     if not 0 <= min_probability <= 1:
         raise InputError("min_probability must be between 0 and 1")
     if level not in ("word", "sense"):

@@ -66,16 +66,12 @@ class Planner:
             scores = known.finish(live[: len(known.texts)])
             if guesses:
                 scores = np.vstack([scores, live[len(known.texts) :]])
-            verdicts: dict[object, Verdict] = dict(
-                zip([*rows, *guesses], _verdicts(head, scores), strict=True)
-            )
+            verdicts: dict[object, Verdict] = dict(zip([*rows, *guesses], _verdicts(head, scores), strict=True))
             results = []
             for word in words:
                 if (row := found[word]) is not None:
                     label, shares = verdicts[row]
-                    result = Result(
-                        word, lexicon.lemmas[row], lexicon.pos[row], label, shares.copy(), "wordnet"
-                    )
+                    result = Result(word, lexicon.lemmas[row], lexicon.pos[row], label, shares.copy(), "wordnet")
                 elif spelling := spellings.get(word):
                     label, shares = verdicts[spelling]
                     result = Result(word, None, None, label, shares.copy(), "guess")
@@ -115,9 +111,7 @@ class Planner:
             for (word, _), text in zip(entries, texts, strict=True):
                 if text:
                     label, shares = verdicts[text]
-                    results.append(
-                        Result(word, None, None, label, shares.copy(), "gloss", None, cut.get(text, False))
-                    )
+                    results.append(Result(word, None, None, label, shares.copy(), "gloss", None, cut.get(text, False)))
                 else:
                     results.append(Result(word, None, None, None, None, "unknown", None, False))
             return results

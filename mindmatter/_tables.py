@@ -68,9 +68,7 @@ def read_table(
     return table_rows(path, lines, keys, others)
 
 
-def table_rows(
-    path: Path, lines: Iterator[str], keys: Sequence[str], others: Collection[str]
-) -> Iterator[Row]:
+def table_rows(path: Path, lines: Iterator[str], keys: Sequence[str], others: Collection[str]) -> Iterator[Row]:
     start = list(islice(lines, HEADER_WITHIN))
     header = find_header(start, keys, others)
     if header is None:
@@ -104,9 +102,7 @@ def rows_below(path: Path, lines: Iterable[str], header: Header, used: Collectio
                 f"Put quotes around a cell that holds {header.separator!r}."
             )
         if len(cells) == 1 < len(columns) and any(cells[0].count(s) == len(columns) - 1 for s in SEPARATORS):
-            raise row.error(
-                f"malformed row: its cells are not separated by {header.separator!r}, as the header's are."
-            )
+            raise row.error(f"malformed row: its cells are not separated by {header.separator!r}, as the header's are.")
         yield row
 
 
@@ -114,9 +110,7 @@ def _is_furniture(cells: list[str], columns: list[str]) -> bool:
     """A comment, or the header again where two files were joined."""
     if cells[0].startswith("#") and not any(cells[1:]):
         return True
-    return len(cells) == len(columns) and all(
-        column_name(a) == b for a, b in zip(cells, columns, strict=True)
-    )
+    return len(cells) == len(columns) and all(column_name(a) == b for a, b in zip(cells, columns, strict=True))
 
 
 def _unguard(cell: str) -> str:
@@ -131,6 +125,4 @@ def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[obje
 
 
 def _guard(cell: str) -> str:
-    return (
-        f"'{cell}" if cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS) else cell
-    )
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) or cell.lstrip().startswith(_FORMULA_STARTS) else cell

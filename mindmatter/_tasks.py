@@ -63,8 +63,7 @@ class Head:
             return self.task.pos
         if pos not in self.task.pos:
             raise InputError(
-                f"pos {str(pos)[:40]!r} is not one that task {self.task.name!r} covers: "
-                f"use {', '.join(self.task.pos)}"
+                f"pos {str(pos)[:40]!r} is not one that task {self.task.name!r} covers: use {', '.join(self.task.pos)}"
             )
         return tuple(part for part in self.task.pos if part == pos)
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import settings
 
+from loadtests.processes import free_ports, running, serving
 from mindmatter import Classifier, _cli
 from mindmatter._inputs import InputRecipe
 from mindmatter._lexicon import load_lexicon
-from support import MENTAL, PHYSICAL, ROOT, free_ports, running, serving, unavailable
+from support import MENTAL, PHYSICAL, ROOT, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 os.environ["BENTOML_DO_NOT_TRACK"] = "true"
-os.environ["no_proxy"] = "127.0.0.1,localhost," + os.environ.get("no_proxy", "")  # noqa: SIM112
+os.environ["no_proxy"] = "127.0.0.1,localhost," + os.environ.get("no_proxy", "")
 
 
 @pytest.fixture(scope="session")
@@ -73,9 +74,7 @@ def tiny_base(tmp_path_factory):
 
     folder, lexicon = tmp_path_factory.mktemp("base"), load_lexicon()
     texts = [InputRecipe().row_text(lexicon, lexicon.find(word)) for word in MENTAL + PHYSICAL]
-    words = sorted(
-        {word for text in texts for word in text.lower().replace(";", " ").replace(":", " ").split()}
-    )
+    words = sorted({word for text in texts for word in text.lower().replace(";", " ").replace(":", " ").split()})
     (folder / "vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]))
     BertTokenizerFast(str(folder / "vocab.txt")).save_pretrained(folder)
     torch.manual_seed(0)
@@ -86,11 +85,7 @@ def tiny_base(tmp_path_factory):
 
 @pytest.fixture
 def labels_file(tmp_path):
-    rows = [
-        f"{word},adj,{label}"
-        for label, words in (("mental", MENTAL), ("physical", PHYSICAL))
-        for word in words
-    ]
+    rows = [f"{word},adj,{label}" for label, words in (("mental", MENTAL), ("physical", PHYSICAL)) for word in words]
     (path := tmp_path / "labels.csv").write_text("\n".join(["word,pos,label", *rows]) + "\n")
     return path
 

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from support import COMMAND, rows_of
+from loadtests.processes import COMMAND
+from support import rows_of
 
 WORDS = ["naïve", "null", "well known", "blue"]
 TABLE = "id,word,note\n1,naïve,x\n2,null,\n3,well known,y\n4,blue,z\n"

@@ -31,9 +31,7 @@ class FaultyGpu:
 def gpu(monkeypatch, classifier):
     cpu = _engine.open_session(classifier._planner.bundle.path / "model.onnx", CPU, 1)
     gpu = FaultyGpu(cpu)
-    monkeypatch.setattr(
-        _engine, "open_session", lambda model, provider, threads: gpu if provider == CUDA else cpu
-    )
+    monkeypatch.setattr(_engine, "open_session", lambda model, provider, threads: gpu if provider == CUDA else cpu)
     return gpu
 
 
@@ -72,9 +70,7 @@ def test_a_failed_gpu_hands_over_and_loses_nothing(gpu, open_engine, name, value
 
 
 @pytest.mark.gpu
-@pytest.mark.skipif(
-    CUDA not in onnxruntime.get_available_providers(), reason="needs onnxruntime-gpu and a GPU"
-)
+@pytest.mark.skipif(CUDA not in onnxruntime.get_available_providers(), reason="needs onnxruntime-gpu and a GPU")
 def test_a_real_gpu_agrees_with_the_cpu(open_engine):
     engine = open_engine("cuda")
     scores = engine.score(TEXTS)

@@ -14,13 +14,9 @@ CSV = 'Id,ProfileName,Text\n1,Reviewer 1,{}\n2,Reviewer 2,"{}"\n'.format(GOOD, T
 
 
 def test_the_papers_example(cli, tmp_path):
-    (tmp_path / "corpus.txt").write_text(
-        f"<b>{GOOD}</b><br />See <a href='http://example.org/red car'>this</a>."
-    )
+    (tmp_path / "corpus.txt").write_text(f"<b>{GOOD}</b><br />See <a href='http://example.org/red car'>this</a>.")
     cli("extract", "corpus.txt", "--out", "pool.csv")
-    assert rows_of(tmp_path / "pool.csv") == [
-        {"word": "good", "count": "1", "examples": "good quality", "pos": "adj"}
-    ]
+    assert rows_of(tmp_path / "pool.csv") == [{"word": "good", "count": "1", "examples": "good quality", "pos": "adj"}]
     cli("extract", "corpus.txt", "--out", "pool.csv", "--pos", "noun")
     assert [row["word"] for row in rows_of(tmp_path / "pool.csv")] == ["quality"]
 

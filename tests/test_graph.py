@@ -48,28 +48,19 @@ def test_attributes_are_harvested_and_classified(cli, tmp_path, scheduler):
         "driver": ("1", "agent"),
         "majority": ("1", "non_attribute"),
     }
-    assert [float(row["t_score"]) for row in rows] == sorted(
-        (float(row["t_score"]) for row in rows), reverse=True
-    )
+    assert [float(row["t_score"]) for row in rows] == sorted((float(row["t_score"]) for row in rows), reverse=True)
     assert cli("attributes", "cars.txt", "Cars", "--format", "csv", "--scheduler", scheduler).out == out
-    assert [
-        row["attribute"] for row in rows_of(cli("attributes", "cars.txt", "--strict", "--format", "csv").out)
-    ] == ["color"]
+    assert [row["attribute"] for row in rows_of(cli("attributes", "cars.txt", "--strict", "--format", "csv").out)] == [
+        "color"
+    ]
     cli("attributes", "cars.txt", "teapot", fails="No candidate for teapot")
 
 
 def test_concepts_cluster_by_their_attributes(cli, tmp_path):
     kinds = {"vehicle": ("car truck bus", "wheel driver"), "animal": ("dog cat horse", "tail fur")}
-    lines = [
-        f"I saw the {a} of the {c}."
-        for cs, parts in kinds.values()
-        for c in cs.split()
-        for a in parts.split()
-    ]
+    lines = [f"I saw the {a} of the {c}." for cs, parts in kinds.values() for c in cs.split() for a in parts.split()]
     (tmp_path / "corpus.txt").write_text("\n".join(lines))
-    rows = [
-        f"{kind},{concept}" for kind, (concepts, _) in kinds.items() for concept in [*concepts.split(), ""]
-    ]
+    rows = [f"{kind},{concept}" for kind, (concepts, _) in kinds.items() for concept in [*concepts.split(), ""]]
     (tmp_path / "concepts.csv").write_text("\n".join(["category,word", *rows, "animal,yak"]))
     report = json.loads(cli("cluster", "corpus.txt", "concepts.csv", "--format", "json").out)
     assert (report["concepts"], report["covered"]) == (7, 6)
@@ -79,9 +70,7 @@ def test_concepts_cluster_by_their_attributes(cli, tmp_path):
 def test_the_taffy_review(graph, shared):
     taffy = list(read_documents(shared / "reviews/fine_food_4999.csv"))[6]
     built = graph(taffy)
-    assert all(
-        built.has_edge(f"{a}.adj", f"{b}.verb") for a in ("soft", "chewy") for b in ("love", "recommend")
-    )
+    assert all(built.has_edge(f"{a}.adj", f"{b}.verb") for a in ("soft", "chewy") for b in ("love", "recommend"))
     assert built.edges["soft.adj", "love.verb"]["category"] == "emotion"
 
 

@@ -5,8 +5,9 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from grpc_tools import protoc
 
+from loadtests.processes import serving
 from mindmatter_service import classifier_pb2 as pb
-from support import ROOT, serving
+from support import ROOT
 
 SERVICE = pb.DESCRIPTOR.services_by_name["Classifier"]
 
@@ -21,9 +22,7 @@ def call(channel, name, metadata=(), **fields):
     method = SERVICE.methods_by_name[name]
     request = getattr(pb, method.input_type.name)(**fields).SerializeToString()
     reply = channel.unary_unary(f"/{SERVICE.full_name}/{name}")(request, metadata=metadata, timeout=120)
-    return MessageToDict(
-        getattr(pb, method.output_type.name).FromString(reply), preserving_proto_field_name=True
-    )
+    return MessageToDict(getattr(pb, method.output_type.name).FromString(reply), preserving_proto_field_name=True)
 
 
 def without_nulls(value):
@@ -48,11 +47,7 @@ def without_nulls(value):
     ],
 )
 def test_both_transports_give_equal_answers(server, channel, name, path, fields):
-    reply = (
-        server.http.get(path, params=fields)
-        if path in ("/tags", "/info")
-        else server.http.post(path, json=fields)
-    )
+    reply = server.http.get(path, params=fields) if path in ("/tags", "/info") else server.http.post(path, json=fields)
     assert call(channel, name, **fields) == without_nulls(reply.json())
 
 
@@ -84,9 +79,7 @@ def test_refusals(channel, message, code):
 
 
 def test_health_and_reflection(channel):
-    status = health_pb2_grpc.HealthStub(channel).Check(
-        health_pb2.HealthCheckRequest(service=SERVICE.full_name)
-    )
+    status = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(service=SERVICE.full_name))
     assert status.status == status.SERVING
     assert SERVICE.full_name in ProtoReflectionDescriptorDatabase(channel).get_services()
 
@@ -112,10 +105,7 @@ def test_the_generated_code_matches_the_published_proto(tmp_path):
     assert protoc.main(["protoc", f"-I{folder}", f"--descriptor_set_out={out}", "classifier.proto"]) == 0
     [compiled] = FileDescriptorSet.FromString(out.read_bytes()).file
     for field in (
-        field
-        for message in compiled.message_type
-        for one in (message, *message.nested_type)
-        for field in one.field
+        field for message in compiled.message_type for one in (message, *message.nested_type) for field in one.field
     ):
         field.ClearField("json_name")
     assert compiled.SerializeToString() == pb.DESCRIPTOR.serialized_pb

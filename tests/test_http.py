@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from loadtests.processes import serving
 from mindmatter._results import result_fields
-from support import serving
 
 
 def test_plain_curl_gets_the_contracts_reply(server, classifier):
@@ -75,8 +75,7 @@ def test_a_disconnect_in_mid_upload_is_quiet(server):
 def test_concurrent_callers_get_their_own_results(server, classifier):
     def entries(n):
         return [
-            (f"w{n}", ["feeling sad", "made of iron", "a wish"][(n + k) % 3] + " very" * k)
-            for k in range(n % 5 + 1)
+            (f"w{n}", ["feeling sad", "made of iron", "a wish"][(n + k) % 3] + " very" * k) for k in range(n % 5 + 1)
         ]
 
     def ask(n):
@@ -103,18 +102,14 @@ def test_pages_of_tags_join_up(server, classifier, level):
     assert len(found) > 300
 
 
-@pytest.mark.parametrize(
-    "query", ["limit=0", "after=x", "label=red", "min_probability=nan", "pos=adj&pos=adv", "a=1"]
-)
+@pytest.mark.parametrize("query", ["limit=0", "after=x", "label=red", "min_probability=nan", "pos=adj&pos=adv", "a=1"])
 def test_a_bad_tags_query(server, query):
     assert server.http.get(f"/tags?{query}").status_code == 400
 
 
 def test_request_ids(server):
     assert server.http.get("/info", headers={"x-request-id": "mine-1"}).headers["x-request-id"] == "mine-1"
-    made = {
-        server.http.get("/info", headers={"x-request-id": "<b> b"}).headers["x-request-id"] for _ in range(2)
-    }
+    made = {server.http.get("/info", headers={"x-request-id": "<b> b"}).headers["x-request-id"] for _ in range(2)}
     assert len(made - {"<b> b"}) == 2
 
 

@@ -7,7 +7,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from support import COMMAND, MENTAL, eventually, running
+from loadtests.processes import COMMAND, eventually, running
+from support import MENTAL
 
 
 @pytest.fixture
@@ -35,11 +36,7 @@ def labelling(tmp_path, labels_file, tiny_base):
 
 
 def post(url, action, **fields):
-    return (
-        httpx.post(f"{url}api/{action}", json={"annotator": "a", **fields}, timeout=120)
-        .raise_for_status()
-        .json()
-    )
+    return httpx.post(f"{url}api/{action}", json={"annotator": "a", **fields}, timeout=120).raise_for_status().json()
 
 
 def answer(url, count):
@@ -56,9 +53,7 @@ def press(page, key):
     word = page.inner_text("#word")
     with page.expect_response(re.compile("answer|undo")):
         page.keyboard.press(key)
-    page.wait_for_function(
-        "(word) => card.hidden || document.getElementById('word').textContent !== word", arg=word
-    )
+    page.wait_for_function("(word) => card.hidden || document.getElementById('word').textContent !== word", arg=word)
     return word
 
 
@@ -112,9 +107,7 @@ def test_a_third_person_settles_and_markup_stays_text(labelling, labels_file, pa
 def test_another_site_cannot_post_a_label(labelling, page, server):
     with labelling("p.db") as (_, url):
         body = {"annotator": "a", "ask": post(url, "state")["ask"]["id"], "label": "mental"}
-        page.goto(
-            f"{server.url}/info"
-        )  # another origin, with no policy of its own that would stop the requests
+        page.goto(f"{server.url}/info")  # another origin, with no policy of its own that would stop the requests
         page.evaluate(
             """async ([url, body]) => {
                 const plain = {method: "POST", body: JSON.stringify(body)};

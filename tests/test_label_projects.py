@@ -72,17 +72,12 @@ def test_over_quota_labels_are_kept(label, labels_file, tmp_path):
 def test_the_test_set_comes_first_and_is_never_trained_on(label, labels_file, tmp_path):
     outcome = label("--simulate", labels_file, "--test-size", 6)
     assert "pool is exhausted" in outcome.out
-    tests, train = (
-        {word for word, _, _ in asked(tmp_path / "p.db", purpose)} for purpose in ("test", "train")
-    )
+    tests, train = ({word for word, _, _ in asked(tmp_path / "p.db", purpose)} for purpose in ("test", "train"))
     assert (len(tests), len(train), tests | train) == (6, 18, set(TRUTH))
 
 
 def test_a_missed_quota(label, labels_file):
-    assert (
-        "Iteration 1 missed its quota"
-        in label("--simulate", labels_file, "--max-asks", 10, "--iterations", 1).out
-    )
+    assert "Iteration 1 missed its quota" in label("--simulate", labels_file, "--max-asks", 10, "--iterations", 1).out
 
 
 def test_one_class_so_far(label, tmp_path):
@@ -124,10 +119,7 @@ def test_two_label_blind_and_a_third_settles(label, tmp_path):
     label("--batch-out", "b.csv", "--batch-size", 10, "--annotator", "b")
     assert {row["label"] for row in rows_of(tmp_path / "b.csv")} == {""}
     other = {"mental": "physical", "physical": "mental"}
-    assert (
-        fill(tmp_path / "b.csv", lambda word: other[TRUTH[word]] if word == words[0] else TRUTH[word])
-        == words
-    )
+    assert fill(tmp_path / "b.csv", lambda word: other[TRUTH[word]] if word == words[0] else TRUTH[word]) == words
     assert "Disagreement 10.0%" in label("--batch-in", "b.csv", "--annotator", "b").out
     label("--batch-out", "c.csv", "--annotator", "c")
     assert fill(tmp_path / "c.csv") == words[:1]

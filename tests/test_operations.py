@@ -1,7 +1,9 @@
 """Start-up, overload, workers and shutdown, on real servers."""
 
+import re
 import socket
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,14 +12,13 @@ import onnxruntime
 import psutil
 import pytest
 
+from loadtests.processes import COMMAND, eventually, free_ports, serving
 from mindmatter import Client, InputError, ServiceError
-from support import COMMAND, eventually, free_ports, serving
+from support import ROOT
 
 
 def long_work(count, mark=""):
-    return {
-        "entries": [{"word": f"w{n}{mark}", "gloss": "a long and winding gloss " * 20} for n in range(count)]
-    }
+    return {"entries": [{"word": f"w{n}{mark}", "gloss": "a long and winding gloss " * 20} for n in range(count)]}
 
 
 def refusal_to_start(*options):
@@ -33,9 +34,7 @@ def test_a_missing_bundle_stops_the_start(tmp_path):
     assert "No bundle at" in refusal_to_start("--model", tmp_path)
 
 
-@pytest.mark.skipif(
-    "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA may work here"
-)
+@pytest.mark.skipif("CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA may work here")
 def test_cuda_fails_loudly_without_cuda():
     assert "CUDA is not usable" in refusal_to_start("--device", "cuda")
 
@@ -62,9 +61,7 @@ def test_a_full_queue_refuses_live_work_but_not_look_ups(tmp_path, classifier):
         assert server.ready()
         assert not hog.done()
 
-        words = [f"zzxq{'a' * n}" for n in range(20)] + [
-            "angry"
-        ]  # the client chunks these, and waits its turn
+        words = [f"zzxq{'a' * n}" for n in range(20)] + ["angry"]  # the client chunks these, and waits its turn
         expected = classifier.classify(words, guess=True)
         results = Client(server.url).classify(words, guess=True)
         assert [(one.word, one.label) for one in results] == [(one.word, one.label) for one in expected]
@@ -84,10 +81,7 @@ def test_the_work_of_a_caller_who_left_is_dropped(server):
     with pytest.raises(httpx.TimeoutException):
         server.http.post("/classify-glosses", json=long_work(1000), timeout=httpx.Timeout(60, read=0.5))
     eventually(
-        lambda: (
-            server.metric("mindmatter_batch_size_sum") > before
-            and not server.metric("mindmatter_queue_depth")
-        )
+        lambda: server.metric("mindmatter_batch_size_sum") > before and not server.metric("mindmatter_queue_depth")
     )
     assert server.metric("mindmatter_batch_size_sum") - before < 1000
 
@@ -120,3 +114,10 @@ def test_a_killed_worker_comes_back_and_metrics_add_up(tmp_path):
         eventually(lambda: started() == 3)
         ask(20)
         assert server.metric('mindmatter_words_total{source="wordnet"}') == 40
+
+
+def test_the_load_test_runs_both_transports_and_checks_their_answers():
+    command = [sys.executable, "-m", "loadtests.endurance", "load", "--seconds", "8"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, timeout=300)
+    assert done.returncode == 0, done.stderr
+    assert all(re.search(rf"{kind} +known +[1-9]", done.stdout + done.stderr) for kind in ("HTTP", "gRPC"))

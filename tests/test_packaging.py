@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support import ROOT, serving
+from loadtests.processes import serving
+from support import ROOT
 
 
 def run(*arguments, **options):
@@ -80,9 +81,7 @@ def test_a_bento_holds_only_what_serving_needs_and_serves(checkout, tmp_path, mo
 
 
 def test_the_bentofiles_need_what_the_package_needs():
-    cpu, gpu = (
-        yaml.safe_load((ROOT / name).read_text()) for name in ("bentofile.yaml", "deploy/bentofile.gpu.yaml")
-    )
+    cpu, gpu = (yaml.safe_load((ROOT / name).read_text()) for name in ("bentofile.yaml", "deploy/bentofile.gpu.yaml"))
     shared = (ROOT / cpu["python"]["requirements_txt"]).read_text().splitlines()[1:]
     package = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert sorted(shared + cpu["python"].pop("packages")) == sorted(package)

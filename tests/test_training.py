@@ -7,10 +7,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from loadtests.processes import COMMAND, eventually, running
 from mindmatter import Classifier
 from mindmatter_trainer._definitions import load_recipe
 from mindmatter_trainer._training import export
-from support import COMMAND, MENTAL, PHYSICAL, eventually, running
+from support import MENTAL, PHYSICAL
 
 
 @pytest.fixture
@@ -56,9 +57,7 @@ def test_a_killed_run_resumes_to_the_same_weights(train, tmp_path):
         process.kill()
         process.wait()
     assert "Resuming" in train("--epochs", 60, "--out", "killed").err
-    torch.testing.assert_close(
-        *(load_file(tmp_path / name / "best.safetensors") for name in ("whole", "killed"))
-    )
+    torch.testing.assert_close(*(load_file(tmp_path / name / "best.safetensors") for name in ("whole", "killed")))
 
 
 def test_another_run_is_not_overwritten(train):
@@ -77,9 +76,7 @@ def test_export_takes_the_best_run_by_dev(train, cli, tmp_path):
         train("--epochs", epochs, "--out", f"runs/{epochs}")
         losses[epochs] = json.loads((tmp_path / f"runs/{epochs}/run.json").read_text())["dev"]["loss"]
     cli("export", "runs", "--out", "bundle", "--no-table")
-    assert json.loads((tmp_path / "bundle/manifest.json").read_text())["metrics"]["dev"]["loss"] == min(
-        losses.values()
-    )
+    assert json.loads((tmp_path / "bundle/manifest.json").read_text())["metrics"]["dev"]["loss"] == min(losses.values())
 
 
 def test_a_failed_export_leaves_the_previous_bundle(train, cli, tmp_path, monkeypatch):

@@ -40,9 +40,7 @@ def convert(source: Path, target: Path) -> None:
 def from_conda_forge(prefix: Path) -> Path:
     conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if conda is None:
-        sys.exit(
-            "NLTK's server cannot be reached, and there is no micromamba, mamba or conda to try conda-forge."
-        )
+        sys.exit("NLTK's server cannot be reached, and there is no micromamba, mamba or conda to try conda-forge.")
     options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
     subprocess.run([conda, "create", *options, "--prefix", prefix, "nltk_data"], check=True)
     return next(prefix.glob("**/nltk_data/taggers")).parent

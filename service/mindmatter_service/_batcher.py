@@ -32,9 +32,7 @@ def yield_to_requests() -> None:
     """Lower this thread's priority, and so that of the threads it starts. Only Linux has one per thread."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.setpriority(
-                os.PRIO_PROCESS, threading.get_native_id(), os.getpriority(os.PRIO_PROCESS, 0) + 10
-            )
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.getpriority(os.PRIO_PROCESS, 0) + 10)
 
 
 class Batcher:

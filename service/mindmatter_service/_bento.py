@@ -46,9 +46,7 @@ class Mindmatter:
         from ._grpc import Grpc
 
         handler = logging.StreamHandler()
-        handler.setFormatter(
-            logging.Formatter("%(asctime)s [%(levelname)s] [worker %(process)d] %(message)s")
-        )
+        handler.setFormatter(logging.Formatter("%(asctime)s [%(levelname)s] [worker %(process)d] %(message)s"))
         log.handlers, log.propagate = [handler], False
         log.setLevel(logging.INFO)
         core = _worker["core"] = Core(load_settings())

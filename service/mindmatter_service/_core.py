@@ -53,9 +53,7 @@ class Core:
         self.planner = planner = Planner(open_bundle(settings.model), use_table=not settings.no_table)
         threads = max(1, usable_cores() // settings.workers)
         self.batcher = Batcher(
-            lambda: Engine(
-                planner.bundle.path, planner.tokens, settings.device, threads, _metrics.fallbacks.inc
-            ),
+            lambda: Engine(planner.bundle.path, planner.tokens, settings.device, threads, _metrics.fallbacks.inc),
             settings.max_batch_tokens,
         )
         self._model = planner.bundle.manifest.id
@@ -119,9 +117,7 @@ class Core:
         work, live = self._measure(request)
         if work <= _INLINE_WORK:
             plan = self._plan(request)
-            return render(
-                plan.finish(await self._score(plan.texts, gone) if plan.texts else self.planner.no_scores)
-            )
+            return render(plan.finish(await self._score(plan.texts, gone) if plan.texts else self.planner.no_scores))
         threads, run = self._live if live else self._look_ups, asyncio.get_running_loop().run_in_executor
         if self._large[threads] >= _MAX_LARGE_REQUESTS:
             raise Refusal("busy", "Too many large requests are in progress. Try again shortly.")
@@ -168,9 +164,7 @@ class Core:
                 _limit(sum(len(result.senses) for result in results), MAX_SENSES, "senses")
             for source, count in Counter([result.source for result in results]).items():
                 _metrics.words(source).inc(count)
-            reply["results"] = (
-                results if extra is None else [result_fields(result, extra) for result in results]
-            )
+            reply["results"] = results if extra is None else [result_fields(result, extra) for result in results]
             return reply
 
         return Plan(plan.texts, finish)

@@ -36,13 +36,10 @@ class Grpc:
     async def start(self) -> None:
         # The handlers parse messages themselves, so that a malformed one is the caller's error.
         handlers = {
-            name: grpc.unary_unary_rpc_method_handler(partial(self._unary, name))
-            for name in [*METHODS, "Info"]
+            name: grpc.unary_unary_rpc_method_handler(partial(self._unary, name)) for name in [*METHODS, "Info"]
         }
         handlers["ClassifyStream"] = grpc.stream_stream_rpc_method_handler(self._stream)
-        self._server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)]
-        )
+        self._server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         await self._health.set(_SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
         names = (_SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME)

@@ -50,11 +50,7 @@ class Http:
         request_id = core.request_id(_text(headers, b"x-request-id"))
         verb, method = ROUTES.get(path, ("GET", None))
         try:
-            if (
-                scope["method"] != verb
-                and (scope["method"], verb) != ("HEAD", "GET")
-                and (method or path in _FILES)
-            ):
+            if scope["method"] != verb and (scope["method"], verb) != ("HEAD", "GET") and (method or path in _FILES):
                 raise Refusal("method_not_allowed", f"Use {verb} for {path}.")
             if method is None:
                 status, (extra, body) = 200, await self._document(core, path)

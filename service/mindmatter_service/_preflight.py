@@ -26,7 +26,5 @@ def free_address(host: str, port: int, option: str) -> str:
             probe.bind(address)
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", error)
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another {option} or --host."
-        ) from None
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose another {option} or --host.") from None
     return str(address[0])

@@ -33,6 +33,4 @@ def load_settings(**given: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
-        raise InputError(
-            f"Bad setting (an option or a {PREFIX}* variable): {describe(error.errors())}"
-        ) from None
+        raise InputError(f"Bad setting (an option or a {PREFIX}* variable): {describe(error.errors())}") from None

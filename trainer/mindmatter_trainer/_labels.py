@@ -90,18 +90,14 @@ def label_rows(path: Path, tasks: Sequence[str], encoding: str | None) -> Iterat
         try:
             value = json.loads(text) if text.strip() else []
         except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{path}, line {number + getattr(error, 'lineno', 1) - 1}: not valid JSON."
-            ) from None
+            raise InputError(f"{path}, line {number + getattr(error, 'lineno', 1) - 1}: not valid JSON.") from None
         if isinstance(value, dict) and path.suffix.lower() == ".json":
             value = value["results"] if isinstance(value.get("results"), list) else _word_records(value)
         for record in value if isinstance(value, list) else [value]:
             if not isinstance(record, dict) or not isinstance(record.get("probabilities") or {}, dict):
                 raise InputError(f"{path}, line {number}: expected an object with a word and a label.")
             cells = {**record, **(record.get("probabilities") or {})}
-            yield Row(
-                path, number, {column_name(k): str(v).strip() for k, v in cells.items() if v is not None}
-            )
+            yield Row(path, number, {column_name(k): str(v).strip() for k, v in cells.items() if v is not None})
 
 
 def _word_records(labels: dict[str, object]) -> list[dict[str, object]]:
@@ -129,9 +125,7 @@ def read_labels(paths: Iterable[Path], tasks: Sequence[Task], encoding: str | No
                 first = origins.setdefault((one.item.key, task), row)
                 if earlier.labels.get(task, label) != label:
                     where = f"line {first.line}" + ("" if first.path == path else f" of {first.path}")
-                    raise row.error(
-                        f"{str(one.item)!r} is {label} here, but {earlier.labels[task]} on {where}."
-                    )
+                    raise row.error(f"{str(one.item)!r} is {label} here, but {earlier.labels[task]} on {where}.")
             merged[one.item.key] = replace(
                 earlier, labels={**one.labels, **earlier.labels}, shares={**one.shares, **earlier.shares}
             )
@@ -149,9 +143,7 @@ def _labelled(row: Row, tasks: Sequence[Task]) -> Labelled:
             cell = (cell if task.refines else "") or row["label"] or cell
         if cell:
             # A refining task may also be given a label of its parent, such as category `physical`.
-            parents = [
-                x for other in tasks if task.refines and other.name == task.refines.task for x in other.labels
-            ]
+            parents = [x for other in tasks if task.refines and other.name == task.refines.task for x in other.labels]
             if (label := label_in(row, cell, [*task.labels, *parents])) in task.labels:
                 labels[task.name] = label
                 if graded := _shares(row, task, label):

@@ -125,9 +125,7 @@ class Loop:
         """The pool, less the test words and all that share a lemma with one."""
         pool = self.project.pool
         tests = {key for ask in self.asks_in(0) for key in pool[ask.item].item.family()}
-        return np.array(
-            [n for n, word in enumerate(pool) if not tests or tests.isdisjoint(word.item.family())], int
-        )
+        return np.array([n for n, word in enumerate(pool) if not tests or tests.isdisjoint(word.item.family())], int)
 
     def notices(self) -> list[str]:
         notes, settings = [], self.project.settings

@@ -102,17 +102,13 @@ class Project:
         """`tests` are places in the pool. Without them, the settings' test set is drawn at random."""
         settings.quotas(task)
         if settings.test_size >= len(pool):
-            raise InputError(
-                f"A test set of {settings.test_size} would leave none of the {len(pool)} pool words."
-            )
+            raise InputError(f"A test set of {settings.test_size} would leave none of the {len(pool)} pool words.")
         db = sqlite3.connect(":memory:", check_same_thread=False)
         db.executescript(_SCHEMA)
         random = np.random.default_rng(settings.seed)
         tests = tests or random.choice(len(pool), settings.test_size, replace=False).tolist()
         with db:
-            db.execute(
-                "INSERT INTO project VALUES (?, ?)", (task.model_dump_json(), settings.model_dump_json())
-            )
+            db.execute("INSERT INTO project VALUES (?, ?)", (task.model_dump_json(), settings.model_dump_json()))
             words = [(n, *astuple(word.item), word.count, word.examples) for n, word in enumerate(pool)]
             db.executemany("INSERT INTO pool VALUES (?, ?, ?, ?, ?, ?, ?)", words)
             db.executemany("INSERT INTO asks VALUES (?, ?, 'test', 0)", enumerate(tests))
@@ -130,9 +126,7 @@ class Project:
                 raise InputError(f"No label project at {path}. To start one, add --pool.")
             if not read_only:
                 try:
-                    stack.enter_context(
-                        filelock.FileLock(path.with_name(f".{path.name}.lock")).acquire(timeout=0)
-                    )
+                    stack.enter_context(filelock.FileLock(path.with_name(f".{path.name}.lock")).acquire(timeout=0))
                 except filelock.Timeout:
                     raise InputError(
                         f"Another process has {path} open. Several people can share its page; otherwise stop it first."
@@ -208,9 +202,7 @@ class Project:
 
     def _retract(self, ask: Ask, answer: Answer) -> None:
         if len(ask.answers) == 3 and answer is not ask.answers[2]:
-            raise InputError(
-                f"{str(self.pool[ask.item].item)!r} was settled by {ask.answers[2].annotator} since."
-            )
+            raise InputError(f"{str(self.pool[ask.item].item)!r} was settled by {ask.answers[2].annotator} since.")
         self._db.execute("UPDATE answers SET undone = 1 WHERE id = ?", (answer.id,))
         ask.answers.remove(answer)
 

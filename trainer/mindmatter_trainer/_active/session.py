@@ -45,11 +45,7 @@ class Session:
             if self._outcome is None and isinstance(reason, AwaitingTraining):
                 known = self.loop.learner.training_set(self.loop.iteration)
                 self._start(lambda: self.loop.learner.probabilities(known))
-            elif (
-                self._outcome is None
-                and isinstance(reason, Finished)
-                and all(a.settled for a in self.project.asks)
-            ):
+            elif self._outcome is None and isinstance(reason, Finished) and all(a.settled for a in self.project.asks):
                 self.finish()
             return None, str(reason)
 
@@ -89,9 +85,7 @@ class Session:
     def finish(self) -> None:
         def job() -> None:
             self.loop.learner.finish()
-            self._outcome = (
-                f"The model is trained. Next: mindmatter export {self.loop.learner.folder} --out BUNDLE"
-            )
+            self._outcome = f"The model is trained. Next: mindmatter export {self.loop.learner.folder} --out BUNDLE"
             say(self._outcome)
 
         with self.project.lock:

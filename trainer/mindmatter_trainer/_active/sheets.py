@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from mindmatter._errors import InputError
 from mindmatter._files import replacing
 from mindmatter._output import printable
+from mindmatter._spelling import normalize
 from mindmatter._tables import Row, column_name, read_table, table_rows, write_csv
 
 from .._labels import label_in, row_item
@@ -94,24 +96,21 @@ def _read(path: Path, encoding: str | None) -> Iterator[Row]:
         book = openpyxl.load_workbook(path, data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{path} is not an Excel workbook: {error}") from None
-    sheets = [
-        [["" if cell is None else printable(cell) for cell in row] for row in sheet.values] for sheet in book
-    ]
-    tables = [
-        rows for rows in sheets if any(column_name(cell) == "word" for row in rows[:50] for cell in row)
-    ]
+    sheets = [[["" if cell is None else printable(cell) for cell in row] for row in sheet.values] for sheet in book]
+    tables = [rows for rows in sheets if any(column_name(cell) == "word" for row in rows[:50] for cell in row)]
     if len(tables) != 1:
         raise InputError(f"{path} has {len(tables)} sheets with a `word` column. It needs exactly one.")
     write_csv(text := io.StringIO(), tables[0][0], tables[0][1:])
     return table_rows(path, iter(text.getvalue().splitlines()), ["word"], _COLUMNS)
 
 
-def read_batch(
-    loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str | None = None
-) -> tuple[int, int]:
+def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str | None = None) -> tuple[int, int]:
     """Record all of a sheet's labels or, if a row is wrong, none. Returns the labelled and the blank rows."""
     project, task = loop.project, loop.project.task
     items = {identity(word.item, task): number for number, word in enumerate(project.pool)}
+    by_spelling = defaultdict(list)
+    for place, word in enumerate(project.pool):
+        by_spelling[normalize(word.item.word)].append(place)
     given: dict[int, tuple[Row, str]] = {}
     blank = 0
     for row in _read(path, encoding):
@@ -122,6 +121,10 @@ def read_batch(
             continue
         item = row_item(row)
         number = items.get(identity(item, task), items.get(identity(replace(item, gloss=""), task)))
+        if not (item.pos or item.gloss or item.synset) and (spelt := by_spelling[normalize(item.word)]):
+            if len(spelt) > 1:
+                raise row.error(f"the pool has {str(item)!r} more than once. Keep the sheet's pos column.")
+            [number] = spelt
         if number is None:
             raise row.error(f"{str(item)!r} is not in this project's pool.")
         label = label_in(row, row["label"], [*task.labels, _SKIP])

@@ -16,9 +16,7 @@ def progress(loop: Loop) -> dict[str, Any]:
     asks, quotas = loop.asks_in(iteration), settings.quotas(project.task)
     # With two annotators, a count by label would give away the other's answer to the word in view.
     held = Counter(ask.label for ask in asks if ask.settled)
-    twice = [
-        ask for ask in project.asks if len(ask.answers) > 1 and all(one.label for one in ask.answers[:2])
-    ]
+    twice = [ask for ask in project.asks if len(ask.answers) > 1 and all(one.label for one in ask.answers[:2])]
     first, second = ([ask.answers[n].label or "" for ask in twice] for n in (0, 1))
     settled = [ask.label if ask.settled else None for ask in twice]
     return {
@@ -42,8 +40,7 @@ def progress_text(loop: Loop) -> str:
     lines = [
         f"{now['labels']} labels. Iteration {now['iteration']} of {now['iterations']}: {now['asked']} asked; {quotas}.",
         now["test"][1] and f"Test set: {now['test'][0]} of {now['test'][1]} done.",
-        now["unsettled"]
-        and f"{now['unsettled']} words await another answer; {now['disputes']} are disputed.",
+        now["unsettled"] and f"{now['unsettled']} words await another answer; {now['disputes']} are disputed.",
         now["agreement"],
         *now["notices"],
     ]

@@ -55,9 +55,7 @@ def _from_this_page(request: Request, host: str) -> bool:
 def page_app(session: Session, host: str) -> Starlette:
     actions: dict[str, Callable[[_Message], object]] = {
         "state": lambda message: None,
-        "answer": lambda message: session.answer(
-            message.annotator, message.settling, message.ask, message.label
-        ),
+        "answer": lambda message: session.answer(message.annotator, message.settling, message.ask, message.label),
         "undo": lambda message: session.undo(message.annotator),
         "finish": lambda message: session.finish(),
     }
@@ -93,9 +91,7 @@ def serve_page(session: Session, host: str, port: int, on_ready: Callable[[str],
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port."
-        ) from None
+        raise InputError(f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = uvicorn.Server(uvicorn.Config(page_app(session, host), log_level="error"))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

@@ -51,9 +51,7 @@ def _tagger(model: Path | None, url: str | None, api_key: str | None) -> Classif
 def extract(
     corpus: Corpus,
     out: Annotated[Path, Option(help="The pool's CSV file.")] = Path("pool.csv"),
-    pos: Annotated[
-        list[str] | None, Option(help="adj, verb, noun or adv; repeat for several. Default: adj.")
-    ] = None,
+    pos: Annotated[list[str] | None, Option(help="adj, verb, noun or adv; repeat for several. Default: adj.")] = None,
     min_count: Annotated[int, Option(min=1, help="Leave out rarer words.")] = 1,
     column: Column = None,
     paragraphs: Paragraphs = False,
@@ -66,9 +64,7 @@ def extract(
     if unknown := names.difference(ALL_POS):
         raise InputError(f"Unknown --pos {min(unknown)!r}. Use {', '.join(ALL_POS)}.")
     documents = _documents(corpus, column, encoding, paragraphs, out)
-    count = extract_pool(
-        documents, [x for x in ALL_POS if x in names], Workers(workers, scheduler), min_count, out
-    )
+    count = extract_pool(documents, [x for x in ALL_POS if x in names], Workers(workers, scheduler), min_count, out)
     say(f"Wrote {count:,} words to {out}\nNext: mindmatter label PROJECT --pool {out}")
 
 
@@ -98,9 +94,7 @@ def attributes(
     if missing or not chosen:
         patterns = '"the A of the C is"' if strict else """"the A of the C" or "C's A\""""
         often = f" {min_count} times" if min_count > 1 else ""
-        reason = (
-            f"No candidate for {', '.join(missing) or 'any concept'}: no pair occurs{often} as {patterns}."
-        )
+        reason = f"No candidate for {', '.join(missing) or 'any concept'}: no pair occurs{often} as {patterns}."
         if not chosen:
             raise InputError(reason)
         say(reason)
@@ -120,9 +114,7 @@ def _print_candidates(chosen: Sequence[Candidate], format: str) -> None:
 def cluster(
     corpus: Corpus,
     concepts: Annotated[Path, Argument(help="A CSV with the columns word and category.")],
-    min_count: Annotated[
-        int, Option(min=1, help="The frequency filter: an attribute's uses with any concept.")
-    ] = 3,
+    min_count: Annotated[int, Option(min=1, help="The frequency filter: an attribute's uses with any concept.")] = 3,
     format: Annotated[Literal["table", "json"], Option()] = "table",
     model: Model = None,
     column: Column = None,
@@ -136,9 +128,7 @@ def cluster(
 
     known = read_concepts(concepts, None)
     documents = _documents(corpus, column, encoding, paragraphs)
-    report = recluster(
-        known, candidates(documents, Workers(workers, scheduler), Classifier(model)), min_count
-    )
+    report = recluster(known, candidates(documents, Workers(workers, scheduler), Classifier(model)), min_count)
     if format == "json":
         print(json.dumps(report, indent=2))
         return
@@ -149,9 +139,9 @@ def cluster(
 
 def graph(
     corpus: Corpus,
-    out: Annotated[
-        Path, Option(help="A folder for all three formats, or one .html, .json or .graphml file.")
-    ] = Path("graph"),
+    out: Annotated[Path, Option(help="A folder for all three formats, or one .html, .json or .graphml file.")] = Path(
+        "graph"
+    ),
     min_count: Annotated[int, Option(min=1, help="Leave out edges seen in fewer documents.")] = 3,
     model: Model = None,
     url: Url = None,

@@ -23,15 +23,11 @@ _GRID = list(product((1e-5, 2e-5, 1e-4), (32, 64, 128)))
 
 
 def experiment(
-    labels: Annotated[
-        Path, typer.Argument(help="The pool, with the labels that the simulated annotator gives.")
-    ],
+    labels: Annotated[Path, typer.Argument(help="The pool, with the labels that the simulated annotator gives.")],
     test: Annotated[Path, Option(help="Labels to score on. Their words are kept out of the pool.")],
     out: Annotated[Path, Option(help="Repeat the command to resume.")] = Path("runs/experiment"),
     strategy: Annotated[list[str] | None, Option(help="Repeat for several. Default: all four.")] = None,
-    learner: Annotated[
-        list[str] | None, Option(help="fast or paper; repeat for both. Default: fast.")
-    ] = None,
+    learner: Annotated[list[str] | None, Option(help="fast or paper; repeat for both. Default: fast.")] = None,
     seeds: Annotated[int, Option(min=1, max=1000)] = 3,
     iterations: Annotated[int, Option(help="T.")] = 5,
     quota: Annotated[str, Option(help="K, as 20 or 20,30.")] = "20",
@@ -45,13 +41,9 @@ def experiment(
     replay: Annotated[
         bool, Option("--replay", help="Ask the words in LABELS by its strategy and iteration columns.")
     ] = False,
-    target: Annotated[
-        float | None, Option(help="Report the labels needed for this F1 of the first label.")
-    ] = None,
+    target: Annotated[float | None, Option(help="Report the labels needed for this F1 of the first label.")] = None,
     vectors: Annotated[Path | None, Option(help="fastText vectors for coreset and cal.")] = None,
-    corpus: Annotated[
-        Path | None, Option(help="Without --vectors, they are trained on this and the glosses.")
-    ] = None,
+    corpus: Annotated[Path | None, Option(help="Without --vectors, they are trained on this and the glosses.")] = None,
     scheduler: Scheduler = None,
     encoding: Encoding = None,
 ) -> None:
@@ -66,16 +58,12 @@ def experiment(
     for name in dict.fromkeys(learner or ["paper" if grid else "fast"]):
         plain = load_recipe(recipe or ("paper" if name == "paper" else "default")).changed(base=base)
         cells = [plain.changed(learning_rate=rate, batch_size=size) for rate, size in _GRID]
-        for one, pick, seed in product(
-            cells if grid and name == "paper" else [plain], strategies, range(seeds)
-        ):
+        for one, pick, seed in product(cells if grid and name == "paper" else [plain], strategies, range(seeds)):
             fields = {**loop, "recipe": one, "learner": name, "strategy": pick.lower(), "seed": seed}
             trials.append(validated(Settings, fields, "Settings"))
     study = Study(tag, answers, read_labels([test], [tag], encoding), recorded)
     source = vectors or corpus
     documents = read_documents(corpus, None, encoding) if corpus else ()
-    results = run_trials(
-        study, trials, out, scheduler, vectors, documents, file_hash(source) if source else ""
-    )
+    results = run_trials(study, trials, out, scheduler, vectors, documents, file_hash(source) if source else "")
     print(write_report(trials, results, tag.labels, out, target))
     print(f"Wrote tables.md, results.csv and curves.png in {out}")

@@ -47,9 +47,7 @@ def label(
     pool: Annotated[Path | None, _new("The words to choose from: a list, or what `extract` wrote.")] = None,
     task: Annotated[str | None, _new("A task file, or a built-in task. Default: mental.")] = None,
     learner: Annotated[LearnerName | None, _new("Default: fast.")] = None,
-    recipe: Annotated[
-        str | None, _new("For fine-tuning. Default: `default`, or `paper` for that learner.")
-    ] = None,
+    recipe: Annotated[str | None, _new("For fine-tuning. Default: `default`, or `paper` for that learner.")] = None,
     base: Annotated[str | None, _new("The encoder. Default: the recipe's.")] = None,
     annotators: Annotated[int | None, _new("With 2, two people label each word and a third settles.")] = None,
     test_size: Annotated[int | None, _new("Random words to label first, as a test set.")] = None,
@@ -60,9 +58,7 @@ def label(
     quota: Annotated[str | None, _loop("K: labels an iteration wants of each class, as 20 or 20,30.")] = None,
     max_asks: Annotated[int | None, _loop("M: the most words asked in an iteration. Default: 120.")] = None,
     vectors: Annotated[Path | None, _loop("fastText vectors (.bin or .vec) for coreset and cal.")] = None,
-    corpus: Annotated[
-        Path | None, _loop("Without --vectors, they are trained on this and the glosses.")
-    ] = None,
+    corpus: Annotated[Path | None, _loop("Without --vectors, they are trained on this and the glosses.")] = None,
     batch_out: Annotated[Path | None, _instead("Write words to label to a .xlsx or .csv file.")] = None,
     batch_size: Annotated[int, Option(min=1, rich_help_panel="Instead of the page")] = 50,
     batch_in: Annotated[Path | None, _instead("Read a labelled batch.")] = None,
@@ -110,13 +106,8 @@ def label(
             loop.prepare(vectors if existed else None, documents)
         name = annotator or getpass.getuser()
         if batch_in:
-            labelled, blank = sheets.read_batch(
-                loop, batch_in, name, "model" if by_model else "person", encoding
-            )
-            print(
-                f"Read {labelled} answers from {batch_in}."
-                + f" {blank} rows have no label yet." * bool(blank)
-            )
+            labelled, blank = sheets.read_batch(loop, batch_in, name, "model" if by_model else "person", encoding)
+            print(f"Read {labelled} answers from {batch_in}." + f" {blank} rows have no label yet." * bool(blank))
         if batch_out:
             print(f"Wrote {sheets.write_batch(loop, batch_out, name, batch_size)} words to {batch_out}.")
         if simulate:
@@ -135,9 +126,7 @@ def label(
 def _adjust(project: Project, given: dict[str, Any], task: str | None, base: str | None) -> None:
     stored = project.settings
     settings = validated(Settings, {**stored.model_dump(), **given}, "Settings")
-    fixed = [
-        name for name in given if name not in _ADJUSTABLE and getattr(settings, name) != getattr(stored, name)
-    ]
+    fixed = [name for name in given if name not in _ADJUSTABLE and getattr(settings, name) != getattr(stored, name)]
     fixed += ["task"] * bool(task and load_task(task).labels != project.task.labels)
     fixed += ["base"] * bool(base and base != stored.recipe.base)
     if fixed:
@@ -149,9 +138,7 @@ def _adjust(project: Project, given: dict[str, Any], task: str | None, base: str
 
 
 def _simulate(loop: Loop, path: Path, annotator: str, encoding: str | None) -> None:
-    [reason] = deque(
-        answer_from(loop, read_labels([path], [loop.project.task], encoding), annotator), maxlen=1
-    )
+    [reason] = deque(answer_from(loop, read_labels([path], [loop.project.task], encoding), annotator), maxlen=1)
     print(reason, progress_text(loop), sep="\n", flush=True)
     if isinstance(reason, Finished) and all(ask.settled for ask in loop.project.asks):
         loop.learner.finish()

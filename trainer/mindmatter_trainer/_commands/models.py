@@ -18,9 +18,7 @@ from .options import Base, Seed
 
 def train(
     labels: Annotated[list[Path], typer.Argument(help="Labels files, or one label project.")],
-    out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")] = Path(
-        "runs/latest"
-    ),
+    out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")] = Path("runs/latest"),
     task: Annotated[
         list[str] | None,
         typer.Option(help="A built-in task or a task file; repeat for more heads. Default: mental."),
@@ -34,9 +32,7 @@ def train(
     exclude: Annotated[
         list[Path] | None, typer.Option(help="Keep this file's words and their inflections out of training.")
     ] = None,
-    note: Annotated[
-        str, typer.Option(help="A sentence for the model card, such as who made the labels.")
-    ] = "",
+    note: Annotated[str, typer.Option(help="A sentence for the model card, such as who made the labels.")] = "",
     seed: Seed = 0,
     encoding: Encoding = None,
 ) -> None:
@@ -57,9 +53,7 @@ def train(
         provenance={"labels": [path.name for path in labels], "note": note},
     )
     scores = run.dev or {}
-    print(
-        f"Best epoch {scores['epoch']:.0f}: dev loss {scores['loss']:.4f}, accuracy {scores['accuracy']:.3f}"
-    )
+    print(f"Best epoch {scores['epoch']:.0f}: dev loss {scores['loss']:.4f}, accuracy {scores['accuracy']:.3f}")
     print(f"Next: mindmatter export {out} --out BUNDLE")
 
 
@@ -81,13 +75,9 @@ def _read(
 
 
 def export(
-    run: Annotated[
-        Path, typer.Argument(help="A run, or a folder of runs from which the best by dev is taken.")
-    ],
+    run: Annotated[Path, typer.Argument(help="A run, or a folder of runs from which the best by dev is taken.")],
     out: Annotated[Path, typer.Option(help="The bundle's folder. A bundle already there is replaced.")],
-    table: Annotated[
-        bool, typer.Option(help="Score all of WordNet, so that known words need no model.")
-    ] = True,
+    table: Annotated[bool, typer.Option(help="Score all of WordNet, so that known words need no model.")] = True,
     report: Annotated[list[Path] | None, typer.Option(help="Labels to score for the model card.")] = None,
 ) -> None:
     """Turn a training run into a bundle."""

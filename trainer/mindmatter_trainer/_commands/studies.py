@@ -31,9 +31,7 @@ def _tagger(model: Path | None, tags: Path | None, task: str | None) -> tuple[Cl
     """The bundle, unless there is a file of tags, and the task with every label that it can answer."""
     if tags:
         own = load_task(task or "mental")
-        rest = (
-            [x for x in load_task(own.refines.task).labels if x != own.refines.label] if own.refines else []
-        )
+        rest = [x for x in load_task(own.refines.task).labels if x != own.refines.label] if own.refines else []
         return None, own.model_copy(update={"labels": (*own.labels, *rest)})
     classifier = Classifier(model)
     head = classifier._planner.head(load_task(task).name if task and task.endswith(".toml") else task)
@@ -45,14 +43,10 @@ def evaluate(
     model: Model = None,
     tags: Tags = None,
     task: Annotated[str | None, Option(help="Default: the bundle's first, or mental for --tags.")] = None,
-    guess: Annotated[
-        bool, Option("--guess", help="Score from spelling alone, as for unknown words.")
-    ] = False,
+    guess: Annotated[bool, Option("--guess", help="Score from spelling alone, as for unknown words.")] = False,
     two_way: TwoWay = None,
     errors: Annotated[int, Option(min=0, help="How many of the worst errors to list.")] = 10,
-    share: Annotated[
-        float | None, Option(help="Fit a calibration to this natural share of the first label.")
-    ] = None,
+    share: Annotated[float | None, Option(help="Fit a calibration to this natural share of the first label.")] = None,
     format: Format = "table",
     encoding: Encoding = None,
 ) -> None:
@@ -130,9 +124,7 @@ def agreement(
         raise InputError(f"Unknown label {two_way!r}. The labels are {', '.join(tag.labels)}.")
     sides = [[labels[key] for key in common] for labels in (one, other)]
     found = agreement_of(*sides)
-    binary = two_way and agreement_of(
-        *([x if x == two_way else f"not {two_way}" for x in side] for side in sides)
-    )
+    binary = two_way and agreement_of(*([x if x == two_way else f"not {two_way}" for x in side] for side in sides))
     if format == "json":
         print(json.dumps(found | ({"two_way": binary} if binary else {}), indent=2))
     else:
@@ -142,9 +134,7 @@ def agreement(
 def sentiwordnet(
     model: Model = None,
     tags: Tags = None,
-    pool: Annotated[
-        Path | None, Option(help="With a bundle, only these words. Default: every adjective.")
-    ] = None,
+    pool: Annotated[Path | None, Option(help="With a bundle, only these words. Default: every adjective.")] = None,
     task: Annotated[str | None, Option(help="Default: the bundle's first, or mental for --tags.")] = None,
     format: Format = "table",
     encoding: Encoding = None,
@@ -162,24 +152,15 @@ def sentiwordnet(
         lexicon = classifier._planner.lexicon
         words = [lexicon.lemmas[row] for row in lexicon.rows(["adj"])]
         if pool:
-            words = [
-                one.item.word
-                for one in read_pool(pool, tag.model_copy(update={"pos": ("adj",)}), 1, encoding)
-            ]
-        pairs = [
-            (result.word, result.label or "") for result in classifier.classify(words, "adj", task=tag.name)
-        ]
+            words = [one.item.word for one in read_pool(pool, tag.model_copy(update={"pos": ("adj",)}), 1, encoding)]
+        pairs = [(result.word, result.label or "") for result in classifier.classify(words, "adj", task=tag.name)]
     if not (counts := subjectivity(pairs)):
         raise InputError("None of the tagged words is an adjective in WordNet.")
     shares = {
-        x: {"words": n.total(), **{kind: round(n[kind] / n.total(), 3) for kind in KINDS}}
-        for x, n in counts.items()
+        x: {"words": n.total(), **{kind: round(n[kind] / n.total(), 3) for kind in KINDS}} for x, n in counts.items()
     }
     if format == "json":
         print(json.dumps(shares, indent=2))
     else:
-        rows = [
-            [label, str(row["words"]), *(f"{row[kind]:.1%}" for kind in KINDS)]
-            for label, row in shares.items()
-        ]
+        rows = [[label, str(row["words"]), *(f"{row[kind]:.1%}" for kind in KINDS)] for label, row in shares.items()]
         print_rows(["label", "words", *KINDS], rows)

@@ -48,14 +48,10 @@ def read_documents(
 def _has_header(start: list[str]) -> bool:
     """A table under another file name, as when Excel saves "Unicode text"."""
     header = find_header(start[:1], TEXT_COLUMNS)
-    return (
-        header is not None and len(header.columns) > 1 and all(name.count("_") < 3 for name in header.columns)
-    )
+    return header is not None and len(header.columns) > 1 and all(name.count("_") < 3 for name in header.columns)
 
 
-def _from_table(
-    path: Path, start: list[str], lines: Iterator[str], columns: tuple[str, ...]
-) -> Iterator[str]:
+def _from_table(path: Path, start: list[str], lines: Iterator[str], columns: tuple[str, ...]) -> Iterator[str]:
     try:
         rows = table_rows(path, lines, columns, ())
     except InputError as error:
@@ -76,9 +72,7 @@ def _from_json(path: Path, lines: Iterator[str], columns: tuple[str, ...]) -> It
         try:
             fields = {column_name(name): value for name, value in json.loads(line).items()}
         except (ValueError, AttributeError, RecursionError):
-            raise InputError(
-                f"{path}, line {number}: malformed row. JSON Lines has one object on each line."
-            ) from None
+            raise InputError(f"{path}, line {number}: malformed row. JSON Lines has one object on each line.") from None
         column = column or next((name for name in columns if name in fields), None)
         if column is None or not isinstance(text := fields.get(column, 0), str | None):
             raise InputError(

@@ -32,14 +32,10 @@ def _uses(tagged: Tagged, parts: Sequence[Pos]) -> Iterator[tuple[str, Pos, str]
 
 
 def count_uses(documents: list[str], parts: Sequence[Pos]) -> Counter[tuple[str, Pos, str]]:
-    return Counter(
-        use for text in documents for sentence in sentences(text) for use in _uses(tag(sentence), parts)
-    )
+    return Counter(use for text in documents for sentence in sentences(text) for use in _uses(tag(sentence), parts))
 
 
-def extract_pool(
-    documents: Iterable[str], parts: Sequence[Pos], workers: Workers, min_count: int, out: Path
-) -> int:
+def extract_pool(documents: Iterable[str], parts: Sequence[Pos], workers: Workers, min_count: int, out: Path) -> int:
     counts: Counter[tuple[str, Pos]] = Counter()
     pairs: dict[tuple[str, Pos], Counter[str]] = defaultdict(Counter)
     with replacing(out) as file:  # opened first: a path that cannot be written should fail before the work

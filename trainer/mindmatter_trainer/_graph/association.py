@@ -16,6 +16,4 @@ def t_scores(counts: Mapping[tuple[K, K], int]) -> dict[tuple[K, K], float]:
         left[first] += count
         right[second] += count
     total = left.total()
-    return {
-        (a, b): (count - left[a] * right[b] / total) / math.sqrt(count) for (a, b), count in counts.items()
-    }
+    return {(a, b): (count - left[a] * right[b] / total) / math.sqrt(count) for (a, b), count in counts.items()}

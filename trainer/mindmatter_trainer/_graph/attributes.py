@@ -50,9 +50,7 @@ def candidates(
     counts = harvest(documents, workers, strict)
     results = tagger.classify(sorted({attribute for _, attribute in counts}), "noun", task="attribute")
     labels = {result.word: result.label or NON_ATTRIBUTE for result in results}
-    found = [
-        Candidate(*pair, counts[pair], round(t, 3), labels[pair[1]]) for pair, t in t_scores(counts).items()
-    ]
+    found = [Candidate(*pair, counts[pair], round(t, 3), labels[pair[1]]) for pair, t in t_scores(counts).items()]
     return sorted(found, key=lambda one: (one.concept, -one.t_score, one.attribute))
 
 

@@ -31,9 +31,7 @@ class _Tags:
         for word, pos in set(words).difference(self.results):
             new[pos].append(word)
         for pos, group in new.items():
-            self.results.update(
-                {(one.word, pos): one for one in self._tagger.classify(group, pos, task=self._task)}
-            )
+            self.results.update({(one.word, pos): one for one in self._tagger.classify(group, pos, task=self._task)})
 
     def __getitem__(self, word: Word) -> str | None:
         return self.results[word].label
@@ -52,9 +50,7 @@ class _Tally:
             kept[:] = sorted([*kept, example], key=len)[:_EXAMPLES]
 
 
-def build_graph(
-    documents: Iterable[str], workers: Workers, tagger: Classifier | Client, min_count: int
-) -> nx.DiGraph:
+def build_graph(documents: Iterable[str], workers: Workers, tagger: Classifier | Client, min_count: int) -> nx.DiGraph:
     mental, category, attribute = (_Tags(tagger, task) for task in ("mental", "category", "attribute"))
     tallies = {kind: _Tally() for kind in ("association", "attribute", "adjective")}
     read = 0

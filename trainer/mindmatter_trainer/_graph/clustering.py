@@ -39,9 +39,7 @@ def purity_and_entropy(classes: Sequence[str], clusters: np.ndarray) -> tuple[fl
     return table.max(0).sum() / sizes.sum(), sizes @ entropy_of(table, base=len(table)) / sizes.sum()
 
 
-def recluster(
-    concepts: Sequence[tuple[str, str]], found: Sequence[Candidate], min_count: int
-) -> dict[str, Any]:
+def recluster(concepts: Sequence[tuple[str, str]], found: Sequence[Candidate], min_count: int) -> dict[str, Any]:
     """Purity and entropy of the concepts that have a candidate, under each choice of candidates."""
     totals: Counter[str] = Counter()
     for one in found:
@@ -83,12 +81,9 @@ def _groupings(concepts: Sequence[str], chosen: Sequence[Candidate], count: int)
     table = DictVectorizer().fit_transform([counts[concept] or {"": 1} for concept in concepts])
     vectors = TfidfTransformer(sublinear_tf=True).fit_transform(table)
     similarity = (vectors @ vectors.T).toarray()
-    similarity += (
-        similarity.mean()
-    )  # or each concept that shares no attribute would take a cluster for itself
+    similarity += similarity.mean()  # or each concept that shares no attribute would take a cluster for itself
     return [
-        SpectralClustering(count, affinity="precomputed", random_state=n).fit_predict(similarity)
-        for n in range(_SEEDS)
+        SpectralClustering(count, affinity="precomputed", random_state=n).fit_predict(similarity) for n in range(_SEEDS)
     ]
 
 

@@ -15,9 +15,7 @@ Word = tuple[str, Pos]
 PASSAGE_WORDS = 100
 _EXAMPLE_LENGTH = 240
 _STOP_FILE = Path(__file__).parent.parent / "data" / "stop_words.txt"
-STOP_WORDS = {
-    word for line in _STOP_FILE.read_text("utf-8").splitlines() for word in line.partition("#")[0].split()
-}
+STOP_WORDS = {word for line in _STOP_FILE.read_text("utf-8").splitlines() for word in line.partition("#")[0].split()}
 
 
 @dataclass

@@ -17,9 +17,7 @@ def _graphml(graph: nx.DiGraph) -> str:
     flat = graph.copy()
     for _, _, edge in flat.edges(data=True):  # GraphML has no lists
         edge["examples"] = _NOT_IN_XML.sub(" ", "\n".join(edge["examples"]))
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + "\n".join(
-        nx.generate_graphml(flat, named_key_ids=True)
-    )
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + "\n".join(nx.generate_graphml(flat, named_key_ids=True))
 
 
 def _json(graph: nx.DiGraph) -> str:

@@ -117,9 +117,7 @@ def adjective_pairs(tagged: Tagged, denied: set[int]) -> Iterator[tuple[str, str
     """(concept, adjective) from "soft candy" and "the candy is soft and chewy"."""
     letters = _letters(tagged)
     places = [(match.start(2), match.start(1)) for match in _BEFORE_NOUN.finditer(letters)]
-    places += [
-        (m.start(1), n) for m in _AFTER_BE.finditer(letters) for n in range(*m.span(2)) if letters[n] == "J"
-    ]
+    places += [(m.start(1), n) for m in _AFTER_BE.finditer(letters) for n in range(*m.span(2)) if letters[n] == "J"]
     for noun, index in places:
         concept, adjective = _lemma_at(tagged, noun, "noun"), _lemma_at(tagged, index, "adj")
         if concept and adjective and index not in denied:

@@ -6,9 +6,7 @@ from typing import Any
 from sklearn.metrics import cohen_kappa_score
 
 
-def agreement(
-    first: Sequence[str], second: Sequence[str], settled: Sequence[str | None] = ()
-) -> dict[str, Any]:
+def agreement(first: Sequence[str], second: Sequence[str], settled: Sequence[str | None] = ()) -> dict[str, Any]:
     """Cohen's kappa and the disagreement rate.
 
     A pair counts under its `settled` label where there is one, and otherwise under each label that it was given.

@@ -102,9 +102,7 @@ def file_predictions(
             by_row[tag.item.row()] = tag
     answers: list[Answer] = []
     for item in (one.item for one in labelled):
-        loose = [
-            tag for tag in by_word[normalize(item.word)] if item.word and not (tag.item.pos and item.pos)
-        ]
+        loose = [tag for tag in by_word[normalize(item.word)] if item.word and not (tag.item.pos and item.pos)]
         row = item.row()
         found = by_key.get(item.key) or (None if row is None else by_row.get(row)) or next(iter(loose), None)
         answers.append((found.labels[task], found.shares.get(task)) if found else (None, None))
@@ -140,9 +138,7 @@ def summary(predictions: Predictions) -> dict[str, Any]:
         label: {
             "count": int((truth == n).sum()),
             **{
-                name: {
-                    k: round(float(v[m, n]), 3) for k, v in (("value", scores), ("low", low), ("high", high))
-                }
+                name: {k: round(float(v[m, n]), 3) for k, v in (("value", scores), ("low", low), ("high", high))}
                 for m, name in enumerate(("precision", "recall", "f1"))
             },
         }
@@ -169,9 +165,7 @@ def worst_errors(predictions: Predictions, count: int) -> list[dict[str, Any]]:
     """The wrong answers that gave the true label least probability."""
     p = predictions
     wrong = np.flatnonzero(p.truth != p.chosen).tolist()
-    chance = {
-        n: None if p.probabilities is None else round(float(p.probabilities[n, p.truth[n]]), 4) for n in wrong
-    }
+    chance = {n: None if p.probabilities is None else round(float(p.probabilities[n, p.truth[n]]), 4) for n in wrong}
     return [
         {
             "item": str(p.items[n]),
@@ -202,9 +196,6 @@ def summary_text(found: dict[str, Any]) -> str:
     width = max(map(len, found["classes"]))
     lines.append(f"{'':{width}}  count  {'precision':16}  {'recall':16}  F1 (95% interval)")
     for label, scores in found["classes"].items():
-        cells = (
-            "{value:.2f} ({low:.2f}–{high:.2f})".format(**scores[name])
-            for name in ("precision", "recall", "f1")
-        )
+        cells = ("{value:.2f} ({low:.2f}–{high:.2f})".format(**scores[name]) for name in ("precision", "recall", "f1"))
         lines.append("  ".join([f"{label:{width}}", f"{scores['count']:5}", *cells]))
     return "\n".join(lines)

@@ -21,10 +21,7 @@ def write_report(
     trials: Sequence[Settings], results: Runs, labels: Sequence[str], folder: Path, target: float | None
 ) -> str:
     """Write results.csv, tables.md and curves.png. Returns the tables."""
-    varied = (
-        len({(one.recipe.learning_rate, one.recipe.batch_size) for one in trials if one.learner == "paper"})
-        > 1
-    )
+    varied = len({(one.recipe.learning_rate, one.recipe.batch_size) for one in trials if one.learner == "paper"}) > 1
     groups: dict[str, Runs] = defaultdict(list)
     rows = []
     for one, points in zip(trials, results, strict=True):
@@ -48,16 +45,12 @@ def _by(runs: Runs, key: str) -> dict[int, list[Point]]:
     for point in (point for points in runs for point in points):
         if (point["iteration"] is None) == (key == "labels"):
             found[point[key]].append(point)
-    return {
-        step: points for step, points in sorted(found.items()) if key != "labels" or len(points) == len(runs)
-    }
+    return {step: points for step, points in sorted(found.items()) if key != "labels" or len(points) == len(runs)}
 
 
 def _spread(points: Sequence[Point], name: str, digits: int) -> str:
     values = [point[name] for point in points]
-    return f"{np.mean(values):.{digits}f}" + (
-        f" ±{np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else ""
-    )
+    return f"{np.mean(values):.{digits}f}" + (f" ±{np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else "")
 
 
 def _tables(groups: dict[str, Runs], labels: Sequence[str], target: float | None) -> str:
@@ -72,10 +65,7 @@ def _tables(groups: dict[str, Runs], labels: Sequence[str], target: float | None
         rows = [
             [
                 group,
-                *(
-                    " / ".join(_spread(found[n], x, digits) for x in names) if n in found else ""
-                    for n in iterations
-                ),
+                *(" / ".join(_spread(found[n], x, digits) for x in names) if n in found else "" for n in iterations),
             ]
             for group, found in by_iteration.items()
         ]
@@ -107,12 +97,8 @@ def _curves(groups: dict[str, Runs], labels: Sequence[str]) -> Figure:
     for axes, label in zip(figure.subplots(1, len(labels), sharey=True), labels, strict=True):
         for name, runs in groups.items():
             counts, means, spread = _curve(runs, f"{label} f1")
-            [line] = axes.plot(
-                counts, means, "o--" if name.startswith("paper") else "-", markersize=4, label=name
-            )
-            axes.fill_between(
-                counts, means - spread, means + spread, color=line.get_color(), alpha=0.12, linewidth=0
-            )
+            [line] = axes.plot(counts, means, "o--" if name.startswith("paper") else "-", markersize=4, label=name)
+            axes.fill_between(counts, means - spread, means + spread, color=line.get_color(), alpha=0.12, linewidth=0)
         axes.set(title=f"{label} F1, mean ± s.d. over seeds", xlabel="Words labelled", ylim=(0, 1))
         axes.grid(alpha=0.3)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)

@@ -97,9 +97,7 @@ def run_trial(study: Study, settings: Settings) -> list[Point]:
         points.append(asked | _scores(loop, study, known))
     if settings.learner == "fast":
         for count in range(_FAST_STEP, len(asks) + 1, _FAST_STEP):
-            points.append(
-                {"iteration": None, "asked": None, "labels": count} | _scores(loop, study, asks[:count])
-            )
+            points.append({"iteration": None, "asked": None, "labels": count} | _scores(loop, study, asks[:count]))
     return points
 
 
@@ -125,9 +123,7 @@ def _scores(loop: Loop, study: Study, known: Sequence[Ask]) -> Point:
     truth = np.array([labels.index(one.labels[study.task.name]) for one in study.test])
     return {
         f"{label} {measure}": round(float(value), 4)
-        for measure, values in zip(
-            ("precision", "recall", "f1"), class_scores(truth, chosen, len(labels)), strict=True
-        )
+        for measure, values in zip(("precision", "recall", "f1"), class_scores(truth, chosen, len(labels)), strict=True)
         for label, value in zip(labels, values, strict=True)
     }
 

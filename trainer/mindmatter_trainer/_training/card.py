@@ -18,17 +18,14 @@ _LIMITS = """\
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines
-    )
+    return "\n".join("| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
 
 
 def model_card(manifest: Manifest, classifier: Classifier) -> str:
     made, metrics = manifest.provenance, manifest.metrics
     recipe, counts = made["recipe"], made["examples"]
     tasks = [
-        (task.name, ", ".join(classifier.tasks[task.name]), ", ".join(task.pos))
-        + (counts["train"][task.name], counts["dev"][task.name])
+        (task.name, ", ".join(classifier.tasks[task.name]), ", ".join(task.pos), counts["train"][task.name], counts["dev"][task.name])
         for task in manifest.tasks
     ]
     teachers = sorted({teacher["base"] for teacher in (recipe["distill"] or {}).get("teachers", [])})
@@ -64,9 +61,7 @@ def _groups(manifest: Manifest, classifier: Classifier) -> str:
     task = manifest.tasks[0]
     label, rows = task.labels[0], []
     for group, words in tomllib.loads(_GROUPS.read_text("utf-8")).items():
-        results = [
-            r for pos in ("adj", "noun") if pos in task.pos for r in classifier.classify(words.split(), pos)
-        ]
+        results = [r for pos in ("adj", "noun") if pos in task.pos for r in classifier.classify(words.split(), pos)]
         shares = [result.probabilities[label] for result in results if result.probabilities]
         tagged = ", ".join(f"{result.word} ({result.pos})" for result in results if result.label == label)
         if shares:

@@ -81,7 +81,5 @@ def split(labelled: Sequence[Labelled], dev_share: float, seed: int) -> tuple[li
     train = [one for group, one in zip(groups, labelled, strict=True) if group not in chosen]
     dev = [one for group, one in zip(groups, labelled, strict=True) if group in chosen]
     if not train or not dev:
-        raise InputError(
-            f"{len(labelled)} labels are too few to train on: give at least two words of each label."
-        )
+        raise InputError(f"{len(labelled)} labels are too few to train on: give at least two words of each label.")
     return train, dev

@@ -47,10 +47,7 @@ def export(run_folder: Path, out: Path, table: bool = True, report: Sequence[Pat
         (folder / bundle.TOKENIZER).write_text(network.tokenizer.backend_tokenizer.to_str(), "utf-8")
         engine = Engine(folder, network.tokens)
         exported = engine.score(sample)
-        if (
-            not (gap := float(np.abs(exported - network.probabilities(sample, exact=True)).max()))
-            <= _TOLERANCE
-        ):
+        if not (gap := float(np.abs(exported - network.probabilities(sample, exact=True)).max())) <= _TOLERANCE:
             raise MindmatterError(f"The ONNX model differs from torch by {gap:.2g}, so nothing was exported.")
         say(f"ONNX agrees with torch to {gap:.1g} on {len(sample)} inputs.")
         if table:
@@ -102,9 +99,7 @@ def _calibrate(network: Network) -> None:
 def _staged(out: Path) -> Iterator[Path]:
     """A folder to fill, which then takes the place of `out`."""
     out = out.resolve()
-    if out.exists() and (
-        out.is_file() or not {path.name for path in out.iterdir()} <= _FILES or _foreign(out)
-    ):
+    if out.exists() and (out.is_file() or not {path.name for path in out.iterdir()} <= _FILES or _foreign(out)):
         raise InputError(f"{out} holds something other than a bundle. Choose another --out.")
     staging, lock_file = out.with_name(f".{out.name}.partial"), out.with_name(f".{out.name}.lock")
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -40,9 +40,7 @@ def merit(scores: dict[str, float], select: str) -> tuple[float, float]:
 
 
 class _Module(pl.LightningModule):
-    def __init__(
-        self, network: Network, dev: Examples, seed: int, epochs: int, steps: int, quiet: bool
-    ) -> None:
+    def __init__(self, network: Network, dev: Examples, seed: int, epochs: int, steps: int, quiet: bool) -> None:
         super().__init__()
         self.network = network
         self._dev, self._seed, self._epochs, self._steps, self._quiet = dev, seed, epochs, steps, quiet
@@ -59,9 +57,7 @@ class _Module(pl.LightningModule):
     def on_train_epoch_end(self) -> None:
         scores, select = dev_scores(self.network, self._dev), self.network.recipe.select
         if not self.best or merit(scores, select) > merit(self.best["scores"], select):
-            weights = {
-                name: value.detach().cpu().clone() for name, value in self.network.state_dict().items()
-            }
+            weights = {name: value.detach().cpu().clone() for name, value in self.network.state_dict().items()}
             self.best = {"scores": {**scores, "epoch": self.current_epoch + 1}, "weights": weights}
         if not self._quiet:
             epoch = f"Epoch {self.current_epoch + 1} of {self._epochs}"

@@ -36,9 +36,7 @@ def load_base(base: str) -> tuple[Any, Any]:
         encoder = transformers.AutoModel.from_pretrained(base, dtype=torch.float32)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
-        raise InputError(
-            f"Cannot load the encoder {base!r} from a folder or Hugging Face: {cause}"
-        ) from error
+        raise InputError(f"Cannot load the encoder {base!r} from a folder or Hugging Face: {cause}") from error
     if not tokenizer.is_fast or encoder.config.is_encoder_decoder:
         raise InputError(f"{base!r} is not an encoder with a tokenizer.json.")
     return encoder, tokenizer
@@ -49,9 +47,7 @@ class Network(nn.Module):
         super().__init__()
         positions = getattr(encoder.config, "max_position_embeddings", recipe.input.max_tokens)
         if recipe.input.max_tokens > positions:
-            raise InputError(
-                f"The encoder reads {positions} tokens at most. Lower the recipe's input.max_tokens."
-            )
+            raise InputError(f"The encoder reads {positions} tokens at most. Lower the recipe's input.max_tokens.")
         self.encoder, self.tokenizer, self.recipe = encoder, tokenizer, recipe
         self.tasks = list(tasks)
         self.tokens = Tokens(tokenizer.backend_tokenizer.to_str(), recipe.input.max_tokens)
@@ -87,9 +83,7 @@ class Network(nn.Module):
         batches = list(length_batches([len(one) for one in ids], 65536 if device == "cuda" else 2048))
         outputs = []
         with torch.autocast(device, torch.bfloat16, enabled=not exact and fast_bfloat16()):
-            for batch in track(
-                batches, "Encoding", console=STDERR, transient=True, disable=len(batches) < 50
-            ):
+            for batch in track(batches, "Encoding", console=STDERR, transient=True, disable=len(batches) < 50):
                 inputs = {k: torch.from_numpy(v).to(device) for k, v in pad([ids[i] for i in batch]).items()}
                 outputs.append(function(**inputs).float().cpu().numpy())
         return np.vstack(outputs)[np.argsort(np.concatenate(batches))]

@@ -56,14 +56,10 @@ def _encoder(network: Network) -> onnx.ModelProto:
         raise InputError(f"optimum cannot export a {network.encoder.config.model_type} encoder.") from error
     # Eager attention gives the pattern that ONNX Runtime runs fastest.
     settings = network.encoder.config.to_dict()
-    encoder = type(network.encoder)._from_config(
-        type(network.encoder.config)(**settings), attn_implementation="eager"
-    )
+    encoder = type(network.encoder)._from_config(type(network.encoder.config)(**settings), attn_implementation="eager")
     encoder.load_state_dict(network.encoder.state_dict())
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        export(
-            encoder.eval(), config, Path(folder) / "encoder.onnx", opset=_OPSET, disable_dynamic_axes_fix=True
-        )
+        export(encoder.eval(), config, Path(folder) / "encoder.onnx", opset=_OPSET, disable_dynamic_axes_fix=True)
         model = onnx.load(Path(folder) / "encoder.onnx")
     for extra in [one for one in model.graph.input if one.name == "token_type_ids"]:
         model.graph.input.remove(extra)
@@ -75,9 +71,7 @@ def _add_heads(graph: onnx.GraphProto, network: Network) -> None:
     def node(kind: str, *inputs: str | np.ndarray, **attributes: object) -> str:
         name = f"head/{len(graph.node)}"
         names = [one if isinstance(one, str) else f"{name}/{n}" for n, one in enumerate(inputs)]
-        constants = [
-            (one, label) for one, label in zip(inputs, names, strict=True) if not isinstance(one, str)
-        ]
+        constants = [(one, label) for one, label in zip(inputs, names, strict=True) if not isinstance(one, str)]
         graph.initializer.extend(numpy_helper.from_array(*constant) for constant in constants)
         graph.node.append(helper.make_node(kind, names, [name], **attributes))  # type: ignore[arg-type]
         return name
@@ -98,9 +92,7 @@ def _add_heads(graph: onnx.GraphProto, network: Network) -> None:
     graph.node.append(helper.make_node("Concat", outputs, ["probabilities"], axis=1))
     width = sum(len(task.labels) for task in network.tasks)
     del graph.output[:]
-    graph.output.append(
-        helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["batch_size", width])
-    )
+    graph.output.append(helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["batch_size", width]))
 
 
 def _store_as_int8(graph: onnx.GraphProto) -> None:

@@ -56,9 +56,7 @@ def claimed(folder: Path, run: Run) -> Iterator[Run]:
             _write(folder, run)
         stored = _read(folder)
         if changed := [
-            name
-            for name in ("tasks", "recipe", "seed", "data")
-            if getattr(stored, name) != getattr(run, name)
+            name for name in ("tasks", "recipe", "seed", "data") if getattr(stored, name) != getattr(run, name)
         ]:
             raise InputError(
                 f"{folder} holds a run with other {' and '.join(changed)}. Choose another --out, or delete it."
@@ -98,9 +96,7 @@ def best_run(folder: Path) -> Path:
 def load_run(folder: Path) -> tuple[Network, Run]:
     run = _read(folder)
     if run.dev is None:
-        raise InputError(
-            f"The run in {folder} is not finished. Repeat its `mindmatter train` command to resume it."
-        )
+        raise InputError(f"The run in {folder} is not finished. Repeat its `mindmatter train` command to resume it.")
     try:
         encoder = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(folder))
         network = Network(encoder, transformers.AutoTokenizer.from_pretrained(folder), run.tasks, run.recipe)
@@ -111,9 +107,7 @@ def load_run(folder: Path) -> tuple[Network, Run]:
 
 
 def label_counts(examples: Examples, tasks: Sequence[Task]) -> dict[str, int]:
-    return {
-        name: int(examples.targets[:, head.columns].any(1).sum()) for name, head in heads_of(tasks).items()
-    }
+    return {name: int(examples.targets[:, head.columns].any(1).sum()) for name, head in heads_of(tasks).items()}
 
 
 def _read(folder: Path) -> Run:

@@ -65,9 +65,7 @@ def _train(folder: Path | None, run: Run, examples: Examples, dev: Examples) -> 
     scores = [_teacher_scores(folder, run, plan, n, examples, dev, texts) for n in range(len(plan.teachers))]
     targets = blend_senses(np.mean(scores, axis=0), rows, plan.sense_weight)
     say(f"Student: {run.recipe.base}, on {len(rows):,} words and senses")
-    student = run.recipe.changed(
-        epochs=plan.epochs, batch_size=plan.batch_size, learning_rate=plan.learning_rate
-    )
+    student = run.recipe.changed(epochs=plan.epochs, batch_size=plan.batch_size, learning_rate=plan.learning_rate)
     return train_once(folder, run, student_examples(targets, rows, inputs, examples, run.tasks), dev, student)
 
 
@@ -86,9 +84,7 @@ def _teacher_scores(
     teacher = plan.teachers[number]
     say(f"Teacher {number + 1} of {len(plan.teachers)}: {teacher.base}")
     recipe = run.recipe.model_copy(update={**teacher.model_dump(), "distill": None})
-    network, _ = _train_in(
-        home, run.model_copy(update={"recipe": recipe, "seed": run.seed + number}), examples, dev
-    )
+    network, _ = _train_in(home, run.model_copy(update={"recipe": recipe, "seed": run.seed + number}), examples, dev)
     scores = network.probabilities(texts)
     if home:
         with replacing(home / "scores.npy", "wb") as file:

@@ -1,0 +1,118 @@
+"""The service against Infinity, bare uvicorn and ONNX Runtime alone."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from matplotlib.figure import Figure as Plot
+
+from mindmatter import Classifier
+
+from .figures import Figure, median_seconds, ratio
+from .peers import bare_uvicorn, infinity
+from .processes import Server, serving
+from .workload import Workload
+from .wrk import Load, wrk
+
+SIZE = 32
+CONNECTIONS = (1, 2, 4, 8)
+
+
+def _sweep(server: Server, path: str, bodies: Sequence[object], seconds: int) -> list[Load]:
+    wrk(server, path, bodies, 2, 2)  # warm-up
+    loads = []
+    for connections in CONNECTIONS:
+        server.settle()
+        loads.append(wrk(server, path, bodies, connections, seconds))
+    server.settle()
+    return loads
+
+
+def _best(loads: Sequence[Load]) -> float:
+    return SIZE * max(load.rate for load in loads)
+
+
+def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
+    workload, classifier = Workload(), Classifier(device="cpu")
+    known = [{"words": workload.words(SIZE)} for _ in range(2000)]
+    entries = workload.entries(SIZE * 300)
+    live = [{"entries": entries[start : start + SIZE]} for start in range(0, len(entries), SIZE)]
+    singles = [{"entries": [entry]} for entry in entries]
+    texts = [f"{entry['word']}: {entry['gloss']}" for entry in entries]
+    curves = {}
+    with infinity(folder) as peer:
+        bodies = [{"model": "peer", "input": texts[start : start + SIZE]} for start in range(0, len(texts), SIZE)]
+        curves["Infinity"] = _sweep(peer, "/classify", bodies, 2 * seconds)
+        peer_memory = peer.worker_megabytes()
+    with serving(folder, "--device", "cpu") as server:
+        curves["mindmatter, known words"] = _sweep(server, "/classify", known, seconds)
+        curves["mindmatter, live"] = _sweep(server, "/classify-glosses", live, seconds)
+        theirs, table, model = map(_best, curves.values())
+        yield ratio("Known words against Infinity", table, theirs, "words/s", "≥ 500×")
+        yield ratio("Live path against Infinity", model, theirs, "words/s", "≥ 3×")
+        yield ratio(
+            "Live path against ONNX Runtime alone", model, _alone(classifier, texts[:4000]), "words/s", "≥ 0.85×"
+        )
+        yield _cpu_per_request(server, known, folder, seconds)
+        yield _under_saturation(server, known, live, seconds)
+        yield _per_word(server, workload)
+        batched = wrk(server, "/classify-glosses", singles, 32, seconds).rate
+        memory = server.worker_megabytes()
+    with serving(folder, "--device", "cpu", "--max-batch-tokens", 1) as server:
+        unbatched = wrk(server, "/classify-glosses", singles, 32, seconds).rate
+    yield ratio("32 clients of one entry, against batching off", batched, unbatched, "words/s", "≥ 1.3×")
+    yield Figure(
+        "Memory of a worker, after all of these", f"Infinity: {peer_memory:.0f} MB", f"{memory:.0f} MB", "≤ 400 MB"
+    )
+    _plot(curves, folder / "latency.png")
+
+
+def _alone(classifier: Classifier, texts: list[str]) -> float:
+    engine = classifier._engine
+    inputs, _ = engine.tokens.encode(texts)
+    return len(inputs) / median_seconds(lambda: engine.run_sorted(inputs), 1)
+
+
+def _cpu_per_request(server: Server, known: Sequence[object], folder: Path, seconds: int) -> Figure:
+    with bare_uvicorn(folder, server.http.post("/classify", json=known[0]).text) as bare:
+        loads = [wrk(one, "/classify", known, 8, seconds) for one in (server, bare)]
+    ours, floor = (1e6 * load.cpu_seconds / load.requests for load in loads)
+    return ratio("CPU a request against bare uvicorn", ours, floor, "µs", "≤ 8×")
+
+
+def _under_saturation(server: Server, known: Sequence[object], live: Sequence[object], seconds: int) -> Figure:
+    idle = wrk(server, "/classify", known, 1, seconds)
+    with ThreadPoolExecutor() as threads:
+        background = threads.submit(wrk, server, "/classify-glosses", live, 16, seconds + 3)
+        time.sleep(2)
+        busy = wrk(server, "/classify", known, 1, seconds)
+        background.result()
+    server.settle()
+    return ratio("p99 of known words, live path saturated against idle", busy.p99, idle.p99, "ms", "≤ 10×")
+
+
+def _per_word(server: Server, workload: Workload) -> Figure:
+    costs = []
+    for count in (10_000, 1000):
+        body = json.dumps({"words": workload.distinct_words(count)})
+        post = partial(server.http.post, "/classify", content=body)
+        post().raise_for_status()
+        costs.append(1e6 * median_seconds(post, 15) / count)
+    return ratio("Time a word, at 10,000 against 1,000 a request", costs[0], costs[1], "µs", "flat")
+
+
+def _plot(curves: dict[str, list[Load]], path: Path) -> None:
+    plot = Plot((7, 4), layout="constrained")
+    axes = plot.subplots()
+    for name, loads in curves.items():
+        speeds = [SIZE * load.rate for load in loads]
+        [line] = axes.loglog(speeds, [load.p50 for load in loads], "o-", label=name)
+        axes.loglog(speeds, [load.p99 for load in loads], "x:", color=line.get_color())
+    title = f"{SIZE} words a request, on {', '.join(map(str, CONNECTIONS))} connections"
+    axes.set(xlabel="Words a second", ylabel="Milliseconds: median (●) and p99 (×)", title=title)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    plot.savefig(path, dpi=110)

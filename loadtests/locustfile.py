@@ -1,0 +1,119 @@
+"""Locust users for both transports. Every answer is checked against the library's. `make load` runs them."""
+
+import os
+import random
+import time
+from collections.abc import Callable
+from typing import Any
+
+import grpc
+import grpc.experimental.gevent
+import requests
+from locust import User, constant_throughput
+
+from loadtests.workload import Workload
+from mindmatter import Classifier, Result
+from mindmatter_service import classifier_pb2 as pb
+
+grpc.experimental.gevent.init_gevent()
+
+# Only ports can be given, so load never leaves this machine.
+HTTP, GRPC = (f"127.0.0.1:{int(os.environ[name])}" for name in ("LOAD_PORT", "LOAD_GRPC_PORT"))
+MAY_REFUSE = os.environ.get("LOAD_MAY_REFUSE") == "1"
+LIVE_SIZE = int(os.environ.get("LOAD_LIVE_SIZE", "4"))
+
+workload, library = Workload(), Classifier(device="cpu")
+ENTRIES = workload.entries(512)
+LIVE = list(zip(ENTRIES, library.classify_glosses((one["word"], one["gloss"]) for one in ENTRIES), strict=True))
+
+
+class Busy(Exception):
+    pass
+
+
+def _check(results: list[tuple[str, Any]], expected: list[Result]) -> None:
+    for (word, probabilities), right in zip(results, expected, strict=True):
+        shares = right.probabilities or {}
+        if word != right.word or any(abs(probabilities[label] - shares[label]) > 1e-3 for label in shares):
+            raise ValueError(f"a wrong answer for {right.word!r}")
+
+
+class Caller(User):
+    abstract = True
+    wait_time = constant_throughput(1)
+    transport = ""
+
+    def call(self, method: str, fields: dict[str, Any]) -> list[tuple[str, Any]]:
+        raise NotImplementedError
+
+    def known(self, name: str, count: int) -> None:
+        words = workload.words(count)
+        self._report(name, lambda: self.call("Classify", {"words": words}), library.classify(words))
+
+    def live(self) -> None:
+        entries, expected = zip(*random.sample(LIVE, LIVE_SIZE), strict=True)
+        self._report("live", lambda: self.call("ClassifyGlosses", {"entries": entries}), list(expected))
+
+    def _report(self, name: str, ask: Callable[[], list[tuple[str, Any]]], expected: list[Result]) -> None:
+        started, failure = time.perf_counter(), None
+        try:
+            _check(ask(), expected)
+        except Exception as error:
+            name, failure = (f"{name} refused", None) if isinstance(error, Busy) and MAY_REFUSE else (name, error)
+        self.environment.events.request.fire(
+            request_type=self.transport,
+            name=name,
+            response_time=1000 * (time.perf_counter() - started),
+            response_length=0,
+            exception=failure,
+        )
+
+
+class Http(Caller):
+    abstract = True
+    transport = "HTTP"
+
+    def on_start(self) -> None:
+        self._session = requests.Session()
+        self._session.trust_env = False
+
+    def call(self, method: str, fields: dict[str, Any]) -> list[tuple[str, Any]]:
+        path = "/classify" if method == "Classify" else "/classify-glosses"
+        reply = self._session.post(f"http://{HTTP}{path}", json=fields, timeout=120)
+        if reply.status_code == 429 and "retry-after" in reply.headers:
+            raise Busy
+        reply.raise_for_status()
+        return [(one["word"], one["probabilities"]) for one in reply.json()["results"]]
+
+
+class Grpc(Caller):
+    abstract = True
+    transport = "gRPC"
+
+    def on_start(self) -> None:
+        self._channel = grpc.insecure_channel(GRPC, [("grpc.enable_http_proxy", 0)])
+
+    def call(self, method: str, fields: dict[str, Any]) -> list[tuple[str, Any]]:
+        request = getattr(pb, f"{method}Request")(**fields).SerializeToString()
+        try:
+            reply = self._channel.unary_unary(f"/mindmatter.v1.Classifier/{method}")(request, timeout=120)
+        except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "retry-after" in dict(error.trailing_metadata()):
+                raise Busy from None
+            raise
+        return [(one.word, one.probabilities) for one in pb.ClassifyResponse.FromString(reply).results]
+
+
+MIXES: dict[str, dict[Callable[[Any], None], int]] = {
+    "mixed": {lambda user: user.known("known", 32): 14, lambda user: user.known("bulk", 2000): 1, Caller.live: 5},
+    "bulk": {lambda user: user.known("bulk", 10_000): 1},
+    "live": {Caller.live: 1},
+}
+
+
+class HttpUser(Http):
+    tasks = MIXES[os.environ.get("LOAD_MIX", "mixed")]
+
+
+class GrpcUser(Grpc):
+    tasks = HttpUser.tasks

@@ -1,0 +1,39 @@
+"""The servers that ours is compared with."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mindmatter._bundle import open_bundle
+
+from .processes import Server, free_ports, running
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@contextmanager
+def bare_uvicorn(folder: Path, body: str) -> Iterator[Server]:
+    [port], log = free_ports(1), folder / "bare.log"
+    options = ["--host", "127.0.0.1", "--port", port, "--no-access-log", "--lifespan", "off"]
+    arguments = [sys.executable, "-m", "uvicorn", "loadtests.bare:app", *options]
+    with running(arguments, log, cwd=ROOT, env=os.environ | {"BARE_BODY": body}) as process:
+        yield Server(process, log, port)
+
+
+@contextmanager
+def infinity(folder: Path) -> Iterator[Server]:
+    """Infinity with the shipped bundle's encoder and token limit. Its head is untrained, which costs the same."""
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    manifest, model = open_bundle().manifest, folder / "encoder"
+    base, labels = manifest.provenance["recipe"]["base"], dict(enumerate(manifest.tasks[0].labels))
+    AutoModelForSequenceClassification.from_pretrained(base, id2label=labels).save_pretrained(model)
+    AutoTokenizer.from_pretrained(base, model_max_length=manifest.input.max_tokens).save_pretrained(model)
+    [port], log = free_ports(1), folder / "infinity.log"
+    options = ["--engine", "torch", "--device", "cpu", "--no-bettertransformer", "--log-level", "warning"]
+    where = ["--model-id", model, "--served-model-name", "peer", "--host", "127.0.0.1", "--port", port]
+    arguments = [ROOT / ".venv-peer/bin/infinity_emb", "v2", *options, *where]
+    with running(arguments, log, cwd=folder, env=os.environ | {"DO_NOT_TRACK": "1"}) as process:
+        yield Server(process, log, port, probe="/health")
