@@ -101,10 +101,11 @@ class Grpc(Caller):
             if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "retry-after" in dict(error.trailing_metadata()):
                 raise Busy from None
             raise
-        return [(one.word, one.probabilities) for one in pb.ClassifyResponse.FromString(reply).results]
+        results = pb.ClassifyResponse.FromString(reply).results  # type: ignore[attr-defined]
+        return [(one.word, one.probabilities) for one in results]
 
 
-MIXES: dict[str, dict[Callable[[Any], None], int]] = {
+MIXES: dict[str, Any] = {
     "mixed": {lambda user: user.known("known", 32): 14, lambda user: user.known("bulk", 2000): 1, Caller.live: 5},
     "bulk": {lambda user: user.known("bulk", 10_000): 1},
     "live": {Caller.live: 1},

@@ -17,13 +17,7 @@ from ._lexicon import Lexicon
 from ._tasks import Task, heads_of
 
 FORMAT_VERSION = 1
-MANIFEST, MODEL, TOKENIZER, TABLE, CARD = (
-    "manifest.json",
-    "model.onnx",
-    "tokenizer.json",
-    "scores.npy",
-    "README.md",
-)
+MANIFEST, MODEL, TOKENIZER, TABLE, CARD = ("manifest.json", "model.onnx", "tokenizer.json", "scores.npy", "README.md")
 TABLE_SCALE = 65535
 
 log = logging.getLogger("mindmatter")

@@ -10,11 +10,7 @@ import typer
 
 from ._errors import MindmatterError
 
-_CORE, _SERVICE, _TRAINER = (
-    "mindmatter._commands",
-    "mindmatter_service._command",
-    "mindmatter_trainer._commands",
-)
+_CORE, _SERVICE, _TRAINER = ("mindmatter._commands", "mindmatter_service._command", "mindmatter_trainer._commands")
 _COMMANDS = {
     "classify": (_CORE, "Tag words."),
     "senses": (_CORE, "Tag each sense of some words."),

@@ -100,8 +100,7 @@ class Lexicon:
 
     def synset(self, row: int) -> Synset:
         [(name, pos, offset, words, gloss, examples)] = self._query(
-            "SELECT name, pos, offset, words, gloss, examples FROM synsets WHERE id = ?",
-            row - self.entry_count,
+            "SELECT name, pos, offset, words, gloss, examples FROM synsets WHERE id = ?", row - self.entry_count
         )
         return Synset(row, name, pos, offset, json.loads(words), gloss, json.loads(examples))
 

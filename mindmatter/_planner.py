@@ -132,11 +132,7 @@ class Planner:
                 WordSenses(word, None, None, "unknown", [])
                 if entry is None
                 else WordSenses(
-                    word,
-                    lexicon.lemmas[entry],
-                    lexicon.pos[entry],
-                    "wordnet",
-                    [tagged[r] for r in synsets[entry]],
+                    word, lexicon.lemmas[entry], lexicon.pos[entry], "wordnet", [tagged[r] for r in synsets[entry]]
                 )
                 for word, entry in zip(words, found, strict=True)
             ]

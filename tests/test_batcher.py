@@ -52,10 +52,7 @@ def test_each_job_gets_its_own_scores_within_the_budget(lengths, budget):
 
 
 def test_requests_merge_by_length():
-    assert run_together([[[1] * 5], [[2] * 90], [[3] * 6], [[4] * 88]], 500)[1] in (
-        [[1, 3], [2, 4]],
-        [[1, 3], [4, 2]],
-    )
+    assert run_together([[[1] * 5], [[2] * 90], [[3] * 6], [[4] * 88]], 500)[1] in ([[1, 3], [2, 4]], [[1, 3], [4, 2]])
 
 
 def test_abandoned_work_is_dropped():

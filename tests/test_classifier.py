@@ -11,15 +11,7 @@ from mindmatter import Classifier, InputError, Result
 
 def test_the_public_surface():
     errors = {"MindmatterError", "InputError", "BundleError", "DeviceError", "ServiceError"}
-    assert set(mindmatter.__all__) == {
-        "Classifier",
-        "Client",
-        "Result",
-        "Sense",
-        "Tag",
-        "WordSenses",
-        *errors,
-    }
+    assert set(mindmatter.__all__) == {"Classifier", "Client", "Result", "Sense", "Tag", "WordSenses", *errors}
 
 
 def test_the_papers_examples(classifier):
@@ -29,12 +21,7 @@ def test_the_papers_examples(classifier):
 
 def test_one_result_per_word_in_order(classifier):
     sweeter, odd, again = classifier.classify(["Sweeter", "zzxq", "Sweeter"])
-    assert (sweeter.word, sweeter.lemma, sweeter.pos, sweeter.source) == (
-        "Sweeter",
-        "sweet",
-        "adj",
-        "wordnet",
-    )
+    assert (sweeter.word, sweeter.lemma, sweeter.pos, sweeter.source) == ("Sweeter", "sweet", "adj", "wordnet")
     assert odd == Result("zzxq", None, None, None, None, "unknown")
     assert again == sweeter
     assert classifier.classify([]) == []
@@ -111,10 +98,7 @@ def test_category_never_contradicts_mental(classifier):
     for coarse, fine in zip(classifier.tags("adj"), classifier.tags("adj", task="category"), strict=True):
         assert (coarse.label == "physical") == (fine.label == "physical")
         assert coarse.probabilities["physical"] == fine.probabilities["physical"]
-    assert [one.label for one in classifier.classify(["angry", "logical"], task="category")] == [
-        "emotion",
-        "reasoning",
-    ]
+    assert [one.label for one in classifier.classify(["angry", "logical"], task="category")] == ["emotion", "reasoning"]
 
 
 def test_attributes(classifier):

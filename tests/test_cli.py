@@ -19,10 +19,7 @@ def test_json_is_the_services_body(cli, server):
 
 def test_standard_input_needs_no_heavy_import():
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", COMMAND, "classify"],
-        input="angry\n",
-        text=True,
-        capture_output=True,
+        [sys.executable, "-X", "importtime", COMMAND, "classify"], input="angry\n", text=True, capture_output=True
     )
     assert done.stdout.splitlines()[1].split()[:4] == ["angry", "angry", "adj", "mental"]
     assert not {"torch", "onnxruntime", "bentoml", "nltk"} & set(done.stderr.split())

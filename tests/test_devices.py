@@ -42,8 +42,7 @@ def open_engine(classifier):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"),
-    [("providers", [CPU]), ("fault", "no kernel image"), ("drift", 0.01), ("drift", np.nan)],
+    ("name", "value"), [("providers", [CPU]), ("fault", "no kernel image"), ("drift", 0.01), ("drift", np.nan)]
 )
 def test_cuda_counts_only_if_the_warm_up_really_runs(gpu, open_engine, name, value):
     assert open_engine("auto").provider == CUDA

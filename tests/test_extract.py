@@ -27,14 +27,8 @@ def test_the_papers_example(cli, tmp_path):
         ("reviews.csv", CSV.encode()),
         ("reviews.csv.gz", gzip.compress(CSV.encode())),
         ("reviews.CSV", f"Reviews\n\n{CSV},,\n".replace("\n", "\r\n").encode("cp1252")),
-        (
-            "reviews.tsv",
-            "".join(f"{n}\t{text}\n" for n, text in enumerate(["Review Text", *TEXTS])).encode("utf-16"),
-        ),
-        (
-            "reviews.jsonl",
-            "\n\n".join(json.dumps({"user": "x", "reviewText": text}) for text in TEXTS).encode(),
-        ),
+        ("reviews.tsv", "".join(f"{n}\t{text}\n" for n, text in enumerate(["Review Text", *TEXTS])).encode("utf-16")),
+        ("reviews.jsonl", "\n\n".join(json.dumps({"user": "x", "reviewText": text}) for text in TEXTS).encode()),
         ("reviews.txt", "\n\n".join(TEXTS).encode("utf-8-sig")),
     ],
 )

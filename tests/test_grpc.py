@@ -35,11 +35,7 @@ def without_nulls(value):
     ("name", "path", "fields"),
     [
         ("Classify", "/classify", {"words": ["Sweeter", "zzxq", "ran"], "explain": True}),
-        (
-            "Classify",
-            "/classify",
-            {"words": ["love", "unjoyfulish"], "pos": "noun", "task": "category", "guess": True},
-        ),
+        ("Classify", "/classify", {"words": ["love", "unjoyfulish"], "pos": "noun", "task": "category", "guess": True}),
         ("ClassifyGlosses", "/classify-glosses", {"entries": [{"word": "zorp", "gloss": "very sad"}]}),
         ("Senses", "/senses", {"words": ["cold", "zzxq"]}),
         ("ListTags", "/tags", {"limit": 3, "label": "mental", "level": "sense"}),
@@ -54,9 +50,7 @@ def test_both_transports_give_equal_answers(server, channel, name, path, fields)
 def test_a_stream_replies_in_order(channel):
     words = [["angry"], ["zzxqish"] * 40, [], ["blue", "ran"]]
     stream = channel.stream_stream(
-        f"/{SERVICE.full_name}/ClassifyStream",
-        pb.ClassifyRequest.SerializeToString,
-        pb.ClassifyResponse.FromString,
+        f"/{SERVICE.full_name}/ClassifyStream", pb.ClassifyRequest.SerializeToString, pb.ClassifyResponse.FromString
     )
     replies = stream(pb.ClassifyRequest(words=some, guess=True) for some in words)
     assert [[result.word for result in reply.results] for reply in replies] == words
@@ -86,11 +80,7 @@ def test_health_and_reflection(channel):
 
 def test_the_api_key_guards_both_transports(tmp_path):
     with serving(tmp_path, api_key="sesame") as server, grpc.insecure_channel(server.grpc_address) as channel:
-        for headers, status in (
-            ({}, 401),
-            ({"authorization": "Bearer x"}, 401),
-            ({"x-api-key": "sesame"}, 200),
-        ):
+        for headers, status in (({}, 401), ({"authorization": "Bearer x"}, 401), ({"x-api-key": "sesame"}, 200)):
             assert server.http.post("/classify", json={"words": []}, headers=headers).status_code == status
         with pytest.raises(grpc.RpcError) as refusal:
             call(channel, "Classify", words=["blue"])

@@ -125,16 +125,7 @@ def test_without_the_table_the_answers_are_the_same(server, tmp_path):
 
 def test_schemathesis_finds_no_error_and_no_reply_outside_the_schema(server, tmp_path):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
-    options = [
-        "--checks",
-        checks,
-        "--max-examples",
-        "30",
-        "--seed",
-        "1",
-        "--phases",
-        "examples,coverage,fuzzing",
-    ]
+    options = ["--checks", checks, "--max-examples", "30", "--seed", "1", "--phases", "examples,coverage,fuzzing"]
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/docs.json", *options]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stdout[-4000:]
@@ -147,10 +138,7 @@ def test_the_try_it_page(server, page):
     page.click("button")
     page.wait_for_selector("h2:has-text('onerror')")
     cold, furious, _ = page.locator("article").all()
-    assert [bar.split()[0] for bar in furious.locator(".tasks .chosen").all_inner_texts()] == [
-        "mental",
-        "emotion",
-    ]
+    assert [bar.split()[0] for bar in furious.locator(".tasks .chosen").all_inner_texts()] == ["mental", "emotion"]
     cold.locator("summary").click()
     assert ["physical" in cold.locator("li").nth(n).inner_text() for n in (0, 1)] == [True, False]
     assert page.locator("img").count() == 0

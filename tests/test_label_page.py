@@ -16,17 +16,7 @@ def labelling(tmp_path, labels_file, tiny_base):
     @contextmanager
     def start(name, *options):
         (log := tmp_path / f"{name}.log").write_text("")
-        arguments = [
-            COMMAND,
-            "label",
-            tmp_path / name,
-            "--pool",
-            labels_file,
-            "--base",
-            tiny_base,
-            "--port",
-            0,
-        ]
+        arguments = [COMMAND, "label", tmp_path / name, "--pool", labels_file, "--base", tiny_base, "--port", 0]
         with running([*arguments, *options], log) as process:
             found = eventually(lambda: re.search(r"http://127.0.0.1:\d+/", log.read_text()) or process.poll())
             assert process.poll() is None, log.read_text()

@@ -38,18 +38,7 @@ def fill(path, answer=TRUTH.get):
 @pytest.mark.parametrize("strategy", ["entropy", "coreset", "cal", "random"])
 @pytest.mark.parametrize("learner", ["fast", "paper"])
 def test_an_iteration_ends_when_its_quotas_are_full(label, cli, labels_file, tmp_path, strategy, learner):
-    label(
-        "--simulate",
-        labels_file,
-        "--strategy",
-        strategy,
-        "--learner",
-        learner,
-        "--iterations",
-        2,
-        "--quota",
-        "2,3",
-    )
+    label("--simulate", labels_file, "--strategy", strategy, "--learner", learner, "--iterations", 2, "--quota", "2,3")
     asks = asked(tmp_path / "p.db")
     assert all(TRUTH[word] == answer for word, _, answer in asks)
     for iteration in (1, 2):

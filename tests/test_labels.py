@@ -27,10 +27,7 @@ def read(tmp_path, content, name="labels.csv"):
 )
 def test_labels_as_people_save_them(tmp_path, content):
     angry, blue = read(tmp_path, content)
-    assert (angry.labels, blue.labels) == (
-        {"mental": "mental", "category": "emotion"},
-        {"mental": "physical"},
-    )
+    assert (angry.labels, blue.labels) == ({"mental": "mental", "category": "emotion"}, {"mental": "physical"})
     assert (angry.shares["mental"], blue.shares["mental"]) == (pytest.approx((0.9, 0.1)), (0.25, 0.75))
 
 
@@ -54,14 +51,7 @@ def test_bad_labels_name_the_line(tmp_path, content, cause):
 
 @given(st.integers(0, 1000))
 def test_inflections_never_straddle_a_split(seed):
-    families = [
-        ["cute", "cuter", "cutest"],
-        ["lazy", "lazier"],
-        ["run", "ran"],
-        ["wet"],
-        ["sad", "sadder"],
-        ["red"],
-    ]
+    families = [["cute", "cuter", "cutest"], ["lazy", "lazier"], ["run", "ran"], ["wet"], ["sad", "sadder"], ["red"]]
     rows = [
         Labelled(Item(word), {"mental": ("mental", "physical")[number % 2]}, {})
         for number, family in enumerate(families)

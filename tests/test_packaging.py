@@ -51,10 +51,7 @@ def test_a_plain_install_classifies_and_serves(route, checkout, tmp_path):
     assert "angry,angry,adj,mental" in run(command, "classify", "angry", "--format", "csv", cwd=tmp_path)
     (tmp_path / "service.py").write_text("raise SystemExit('a file of the user must not shadow the service')")
     with serving(tmp_path, command=(command, "serve")) as server:
-        assert [one["source"] for one in server.classify(["blue", "zzxq"], guess=True)] == [
-            "wordnet",
-            "guess",
-        ]
+        assert [one["source"] for one in server.classify(["blue", "zzxq"], guess=True)] == ["wordnet", "guess"]
     trainer = subprocess.run([command, "train", "labels.csv"], capture_output=True, text=True)
     assert "pip install" in trainer.stderr
     assert "[train]" in trainer.stderr

@@ -28,13 +28,7 @@ def train(cli, labels_file, tiny_base, tmp_path):
 
 
 def test_the_paper_recipe_is_the_papers():
-    expected = {
-        "pooling": "cls",
-        "dropout": 0.3,
-        "optimizer": "adam",
-        "weight_decay": 0.001,
-        "learning_rate": 2e-5,
-    }
+    expected = {"pooling": "cls", "dropout": 0.3, "optimizer": "adam", "weight_decay": 0.001, "learning_rate": 2e-5}
     expected |= {"epochs": 20, "schedule": "step", "batch_size": 32, "dev_share": 0.2, "select": "accuracy"}
     assert load_recipe("paper").model_dump(include=set(expected)) == expected
 

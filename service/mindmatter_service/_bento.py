@@ -30,7 +30,7 @@ _worker: dict[str, Any] = {}
 )
 class Mindmatter:
     @bentoml.on_deployment
-    def check() -> None:  # type: ignore[misc]
+    def check() -> None:
         try:
             settings = load_settings()
             check_model(settings)

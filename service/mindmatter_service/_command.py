@@ -54,9 +54,5 @@ def serve(
         grpc = f", gRPC on {address}:{settings.grpc_port}" if settings.grpc_port else ""
         print(f"Starting: HTTP on http://{address}:{settings.port}{grpc}", file=sys.stderr, flush=True)
         serve_http(
-            "mindmatter_service._bento:Mindmatter",
-            home,
-            settings.host,
-            settings.port,
-            timeout_graceful_shutdown=30,
+            "mindmatter_service._bento:Mindmatter", home, settings.host, settings.port, timeout_graceful_shutdown=30
         )

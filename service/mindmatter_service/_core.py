@@ -108,10 +108,7 @@ class Core:
         }
 
     async def answer(
-        self,
-        request: Request,
-        render: Callable[[Reply], T],
-        gone: Callable[[], Awaitable[object]] | None = None,
+        self, request: Request, render: Callable[[Reply], T], gone: Callable[[], Awaitable[object]] | None = None
     ) -> T:
         """The rendered reply. Live work is dropped if the task is cancelled, or `gone()` returns first."""
         work, live = self._measure(request)
@@ -159,7 +156,7 @@ class Core:
             return Plan(pages.texts, lambda scores: {**reply, **vars(pages.finish(scores))})
 
         def finish(scores: np.ndarray) -> Reply:
-            results = plan.finish(scores)
+            results: list[Any] = plan.finish(scores)
             if extra is None:
                 _limit(sum(len(result.senses) for result in results), MAX_SENSES, "senses")
             for source, count in Counter([result.source for result in results]).items():

@@ -8,14 +8,7 @@ from pydantic import ValidationError
 from mindmatter._errors import InputError, describe
 
 Kind = Literal[
-    "bad_request",
-    "unauthorized",
-    "not_found",
-    "method_not_allowed",
-    "timeout",
-    "too_large",
-    "busy",
-    "internal",
+    "bad_request", "unauthorized", "not_found", "method_not_allowed", "timeout", "too_large", "busy", "internal"
 ]
 RETRY_AFTER = "1"
 # The HTTP status, and the gRPC code.

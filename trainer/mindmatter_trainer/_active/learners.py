@@ -17,11 +17,7 @@ _thread_pools = cache(ThreadpoolController)
 
 
 def fit_head(
-    features: np.ndarray,
-    labels: Sequence[int] | np.ndarray,
-    count: int,
-    apply_to: np.ndarray,
-    balanced: bool = True,
+    features: np.ndarray, labels: Sequence[int] | np.ndarray, count: int, apply_to: np.ndarray, balanced: bool = True
 ) -> np.ndarray:
     """Logistic regression on frozen embeddings. A label that it has not seen gets no probability."""
     probabilities = np.zeros((len(apply_to), count))
@@ -75,12 +71,7 @@ class Learner:
         }
         settings = project.settings
         return train(
-            project.labelled(asks),
-            [project.task],
-            settings.recipe,
-            seed=settings.seed,
-            folder=folder,
-            provenance=made,
+            project.labelled(asks), [project.task], settings.recipe, seed=settings.seed, folder=folder, provenance=made
         )
 
 

@@ -1,4 +1,4 @@
-"""The active-learning loop. Each pick follows from the project's content and seed alone, so a restart changes nothing."""
+"""The active-learning loop. Picks follow from the project's content and seed alone, so a restart changes nothing."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -20,8 +20,7 @@ def train(
     labels: Annotated[list[Path], typer.Argument(help="Labels files, or one label project.")],
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")] = Path("runs/latest"),
     task: Annotated[
-        list[str] | None,
-        typer.Option(help="A built-in task or a task file; repeat for more heads. Default: mental."),
+        list[str] | None, typer.Option(help="A built-in task or a task file; repeat for more heads. Default: mental.")
     ] = None,
     recipe: Annotated[str, typer.Option(help="default, paper, or a recipe file.")] = "default",
     base: Base = None,

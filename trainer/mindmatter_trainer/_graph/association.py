@@ -9,7 +9,7 @@ K = TypeVar("K", bound=Hashable)
 
 
 def t_scores(counts: Mapping[tuple[K, K], int]) -> dict[tuple[K, K], float]:
-    """(f(C,A)/N − f(C)·f(A)/N²) / √(f(C,A)/N²), with f(C), f(A) and N counted over the pairs themselves."""
+    """(f(C,A)/N - f(C)·f(A)/N²) / √(f(C,A)/N²), with f(C), f(A) and N counted over the pairs themselves."""
     left: Counter[K] = Counter()
     right: Counter[K] = Counter()
     for (first, second), count in counts.items():

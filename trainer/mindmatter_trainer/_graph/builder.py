@@ -83,12 +83,7 @@ def build_graph(documents: Iterable[str], workers: Workers, tagger: Classifier |
         extra = {"attribute": attribute[pair[1]]} if kind == "attribute" else {}
         extra |= {"category": category[pair[1]]} if mental[pair[1]] == "mental" else {}
         graph.add_edge(
-            *map(_id, pair),
-            kind=kind,
-            count=tally.counts[pair],
-            score=round(score, 3),
-            examples=examples,
-            **extra,
+            *map(_id, pair), kind=kind, count=tally.counts[pair], score=round(score, 3), examples=examples, **extra
         )
     return graph
 

@@ -7,55 +7,16 @@ from mindmatter._lexicon import Pos, load_lexicon
 
 from .._corpus.tagging import Tagged, lemma
 
-_NEGATIONS = {
-    "not",
-    "n't",
-    "no",
-    "never",
-    "without",
-    "hardly",
-    "barely",
-    "neither",
-    "nor",
-    "nothing",
-    "none",
-    "cannot",
-}
+_NEGATIONS = {"not", "n't", "no", "never", "without", "hardly", "barely", "neither", "nor", "nothing", "none", "cannot"}
 _NEGATIONS |= {"dont", "doesnt", "didnt", "isnt", "wasnt", "wont", "cant", "wouldnt", "less"}
-_CLAUSE_ENDS = {
-    ",",
-    ".",
-    ";",
-    ":",
-    "!",
-    "?",
-    "(",
-    ")",
-    "--",
-    "-",
-    "...",
-    "but",
-    "though",
-    "although",
-    "because",
-    "yet",
-}
+_NEGATING_PAIRS = {("far", "from"), ("instead", "of"), ("rather", "than")}
+_CLAUSE_ENDS = {*",.;:!?()-", "--", "...", "but", "though", "although", "because", "yet"}
 _NEGATION_REACH = 7
 
 # One letter for each token lets a pattern over tags be a regular expression.
 _BY_WORD = {"the": "T", "of": "O", "a": "D", "an": "D", "this": "D", "these": "D", "and": "&", ",": "&"}
 _BY_WORD |= dict.fromkeys(["is", "was", "are", "were"], "B")
-_BY_TAG = {
-    "NN": "N",
-    "NNS": "N",
-    "JJ": "J",
-    "JJR": "J",
-    "JJS": "J",
-    "RB": "R",
-    "POS": "S",
-    "PRP$": "D",
-    "NNP": "P",
-}
+_BY_TAG = {"NN": "N", "NNS": "N", "JJ": "J", "JJR": "J", "JJS": "J", "RB": "R", "POS": "S", "PRP$": "D", "NNP": "P"}
 _OF = re.compile(r"(?=TJ{0,3}N{0,2}(N)(O)[TD]J{0,3}N{0,2}(N)(?![NSP])(B?))")
 _POSSESSIVE = re.compile(r"(?=(N)SJ{0,3}N{0,2}(N)(?![NP]))")
 _BEFORE_NOUN = re.compile(r"(?=(J)(?:&?J){0,3}N{0,2}(N)(?![NP]))")
@@ -104,7 +65,9 @@ def negated(tagged: Tagged) -> set[int]:
     """The tokens from a negation to the end of its clause."""
     words, found, until = [token.lower() for token, _ in tagged], set(), -1
     for index, word in enumerate(words):
-        if word in _NEGATIONS and words[index + 1 : index + 2] not in (["only"], ["just"]):
+        if (word, *words[index + 1 : index + 2]) in _NEGATING_PAIRS:
+            until = index + _NEGATION_REACH
+        elif word in _NEGATIONS and words[index + 1 : index + 2] not in (["only"], ["just"]):
             until = index + _NEGATION_REACH
         elif word in _CLAUSE_ENDS:
             until = -1

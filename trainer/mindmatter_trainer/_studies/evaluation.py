@@ -190,8 +190,9 @@ def calibration(predictions: Predictions, share: float) -> dict[str, float]:
 
 def summary_text(found: dict[str, Any]) -> str:
     lines = [
-        f"{found['count']} rows. Accuracy {found['accuracy']:.3f} (majority baseline {found['majority_baseline']:.3f}), "
-        f"macro F1 {found['macro_f1']:.3f}" + ("." if found["auc"] is None else f", AUC {found['auc']:.3f}.")
+        "{count} rows. Accuracy {accuracy:.3f} (majority baseline {majority_baseline:.3f}), ".format(**found)
+        + f"macro F1 {found['macro_f1']:.3f}"
+        + ("." if found["auc"] is None else f", AUC {found['auc']:.3f}.")
     ]
     width = max(map(len, found["classes"]))
     lines.append(f"{'':{width}}  count  {'precision':16}  {'recall':16}  F1 (95% interval)")

@@ -57,10 +57,7 @@ class Study:
         """Compute the embeddings and the fastText vectors once for all trials."""
         fast = any(one.learner == "fast" for one in trials)
         by_vectors = not self.recorded and any(one.strategy in NEEDS_VECTORS for one in trials)
-        needs = {
-            "learner": "fast" if fast else "paper",
-            "strategy": "cal" if by_vectors else "random",
-        }
+        needs = {"learner": "fast" if fast else "paper", "strategy": "cal" if by_vectors else "random"}
         loop = self.new_loop(trials[0].model_copy(update=needs))
         loop.prepare(vectors if by_vectors else None, corpus)
         for name in ("embeddings", "vectors"):

@@ -21,10 +21,7 @@ class Batches:
         # Without its gloss an input teaches `guess`; without its word, bare definitions.
         forms = [
             (1 - recipe.gloss_dropout - recipe.word_dropout, examples.inputs),
-            (
-                recipe.gloss_dropout,
-                [(word.split(", ")[0], "") if word else ("", g) for word, g in examples.inputs],
-            ),
+            (recipe.gloss_dropout, [(word.split(", ")[0], "") if word else ("", g) for word, g in examples.inputs]),
             (recipe.word_dropout, [("", gloss) if gloss else (word, "") for word, gloss in examples.inputs]),
         ]
         self._chances = [chance for chance, _ in forms if chance > 0]

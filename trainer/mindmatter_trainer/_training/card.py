@@ -25,7 +25,13 @@ def model_card(manifest: Manifest, classifier: Classifier) -> str:
     made, metrics = manifest.provenance, manifest.metrics
     recipe, counts = made["recipe"], made["examples"]
     tasks = [
-        (task.name, ", ".join(classifier.tasks[task.name]), ", ".join(task.pos), counts["train"][task.name], counts["dev"][task.name])
+        (
+            task.name,
+            ", ".join(classifier.tasks[task.name]),
+            ", ".join(task.pos),
+            counts["train"][task.name],
+            counts["dev"][task.name],
+        )
         for task in manifest.tasks
     ]
     teachers = sorted({teacher["base"] for teacher in (recipe["distill"] or {}).get("teachers", [])})

@@ -36,11 +36,7 @@ def lexicon_inputs(rows: Sequence[int], recipe: Recipe) -> list[tuple[str, str]]
 
 
 def student_examples(
-    scores: np.ndarray,
-    rows: Sequence[int],
-    inputs: list[tuple[str, str]],
-    labelled: Examples,
-    tasks: Sequence[Task],
+    scores: np.ndarray, rows: Sequence[int], inputs: list[tuple[str, str]], labelled: Examples, tasks: Sequence[Task]
 ) -> Examples:
     """The teachers' targets for every row, and the labelled examples once more."""
     lexicon, heads, targets = load_lexicon(), heads_of(tasks), scores.copy()

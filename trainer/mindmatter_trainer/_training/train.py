@@ -70,13 +70,7 @@ def _train(folder: Path | None, run: Run, examples: Examples, dev: Examples) -> 
 
 
 def _teacher_scores(
-    folder: Path | None,
-    run: Run,
-    plan: Distillation,
-    number: int,
-    examples: Examples,
-    dev: Examples,
-    texts: list[str],
+    folder: Path | None, run: Run, plan: Distillation, number: int, examples: Examples, dev: Examples, texts: list[str]
 ) -> np.ndarray:
     home = folder / f"teacher-{number + 1}" if folder else None
     if home and (home / "scores.npy").exists():
