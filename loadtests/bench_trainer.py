@@ -78,11 +78,13 @@ def labelling_figures(folder: Path) -> Iterator[Figure]:
     yield Figure(f"Next word in a pool of {POOL_SIZE:,}", "the slowest of 200 answers", slowest, "≤ 200 ms")
 
     task = load_task("mental")
-    settings = Settings(recipe=load_recipe("paper"), learner="paper")
+    settings = Settings(recipe=load_recipe("paper").changed(base=load_recipe("default").base), learner="paper")
     loop = Loop(Project.in_memory(task, settings, read_pool(pool, task)))
     while loop.iteration == 1:
         drawn = loop.draw()
         [result] = oracle.classify([loop.project.pool[drawn.item].item.word], "adj")
         loop.project.answer(drawn, "bench", "model", result.label)
     paper = median_seconds(loop.draw, 1)
-    yield ratio("The first `paper` iteration against that slowest `fast` refit", paper, max(waits), "s", "≥ 100×")
+    yield ratio(
+        "The first `paper` iteration, on MiniLM, against that slowest `fast` refit", paper, max(waits), "s", "≥ 100×"
+    )

@@ -23,7 +23,7 @@ _COMMANDS = {
     "evaluate": (f"{_TRAINER}.studies", "Score a bundle or a file of tags against labels."),
     "experiment": (f"{_TRAINER}.experiments", "Compare strategies, learners and recipes."),
     "sentiwordnet": (f"{_TRAINER}.studies", "Compare tags with SentiWordNet's subjectivity."),
-    "cross-validate": (f"{_TRAINER}.studies", "Cross-validate labels on a frozen encoder."),
+    "cross-validate": (f"{_TRAINER}.studies", "Cross-validate labels in k folds."),
     "agreement": (f"{_TRAINER}.studies", "Measure how far two labels files agree."),
     "attributes": (f"{_TRAINER}.corpora", "Find the attributes of concepts in a corpus."),
     "cluster": (f"{_TRAINER}.corpora", "Re-cluster concepts by their attributes."),

@@ -69,19 +69,27 @@ def cross_validate(
     task: TaskName = "mental",
     folds: Annotated[int, Option(min=2)] = 10,
     base: Base = None,
+    fine_tune: Annotated[bool, Option("--fine-tune", help="Fine-tune for each fold, which is slow.")] = False,
     two_way: TwoWay = None,
     errors: Annotated[int, Option(min=0, help="How many of the worst errors to list.")] = 0,
     seed: Seed = 0,
     format: Format = "table",
     encoding: Encoding = None,
 ) -> None:
-    """Cross-validate labels with a head on a frozen encoder."""
+    """Cross-validate labels, by default with a head on a frozen encoder."""
     _, tag = _tagger(None, labels, task)
     labelled = read_labels([labels], [tag], encoding)
     require_two_classes(labelled, tag, str(labels))
     from .._studies.folds import cross_validated  # imports torch
 
-    predictions = cross_validated(labelled, tag, load_recipe("default").changed(base=base), folds, seed)
+    predictions = cross_validated(
+        labelled,
+        tag.model_copy(update={"refines": None}),
+        load_recipe("default").changed(base=base),
+        folds,
+        seed,
+        fine_tune,
+    )
     _report(predictions, two_way, errors, format, {})
 
 

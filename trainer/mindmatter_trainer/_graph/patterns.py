@@ -65,9 +65,8 @@ def negated(tagged: Tagged) -> set[int]:
     """The tokens from a negation to the end of its clause."""
     words, found, until = [token.lower() for token, _ in tagged], set(), -1
     for index, word in enumerate(words):
-        if (word, *words[index + 1 : index + 2]) in _NEGATING_PAIRS or (
-            word in _NEGATIONS and words[index + 1 : index + 2] not in (["only"], ["just"])
-        ):
+        after = "".join(words[index + 1 : index + 2])
+        if (word, after) in _NEGATING_PAIRS or (word in _NEGATIONS and after not in ("only", "just")):
             until = index + _NEGATION_REACH
         elif word in _CLAUSE_ENDS:
             until = -1

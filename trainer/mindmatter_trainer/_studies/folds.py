@@ -1,8 +1,9 @@
-"""k-fold cross-validation of a head on a frozen encoder."""
+"""k-fold cross-validation, on a frozen encoder or with fine-tuning."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from rich.progress import track
 from sklearn.model_selection import StratifiedGroupKFold
 
 from mindmatter._errors import InputError
@@ -11,22 +12,31 @@ from mindmatter._tasks import Task
 from .._active.learners import fit_head
 from .._definitions import Recipe
 from .._labels import Labelled
+from .._progress import STDERR
 from .._training.examples import lemma_groups, to_examples, with_glosses
 from .._training.network import frozen_embeddings
+from .._training.train import train
 from .evaluation import Predictions
 
 
-def cross_validated(labelled: Sequence[Labelled], task: Task, recipe: Recipe, folds: int, seed: int) -> Predictions:
-    """Each item's tag by the head that did not see it. Forms of one lemma share a fold."""
+def cross_validated(
+    labelled: Sequence[Labelled], task: Task, recipe: Recipe, folds: int, seed: int, fine_tune: bool
+) -> Predictions:
+    """Each item's tag by the model that did not see it. Forms of one lemma share a fold."""
     labelled = with_glosses(labelled, [task])
     items = [one.item for one in labelled]
     truth = np.array([task.labels.index(one.labels[task.name]) for one in labelled])
     counts = np.bincount(truth, minlength=len(task.labels))
     if rare := [f"{label} has {n}" for label, n in zip(task.labels, counts, strict=True) if 0 < n < folds]:
         raise InputError(f"{folds} folds need {folds} words of each label, but {', '.join(rare)}. Lower --folds.")
-    features = frozen_embeddings(to_examples(labelled, [task], recipe).inputs, recipe)
+    inputs = to_examples(labelled, [task], recipe).inputs
+    features = np.empty(0) if fine_tune else frozen_embeddings(inputs, recipe)
     shares = np.zeros((len(truth), len(task.labels)))
-    splitter = StratifiedGroupKFold(folds, shuffle=True, random_state=seed)
-    for train, held in splitter.split(features, truth, lemma_groups(items)):
-        shares[held] = fit_head(features[train], truth[train], len(task.labels), features[held], balanced=False)
+    splits = StratifiedGroupKFold(folds, shuffle=True, random_state=seed).split(truth, truth, lemma_groups(items))
+    for seen, held in track(splits, "Folds", folds, console=STDERR, transient=True):
+        if fine_tune:
+            network, _ = train([labelled[n] for n in seen], [task], recipe, seed=seed)
+            shares[held] = network.probabilities([recipe.input.text(*inputs[n]) for n in held])
+        else:
+            shares[held] = fit_head(features[seen], truth[seen], len(task.labels), features[held], balanced=False)
     return Predictions(task.labels, items, truth, shares.argmax(1), shares)
