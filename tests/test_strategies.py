@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from mindmatter import InputError
+from mindmatter_trainer._active.learners import smoothed
 from mindmatter_trainer._active.strategies import State, cal, coreset, entropy, random
 from mindmatter_trainer._active.vectors import read_vectors, train_vectors
 
@@ -49,3 +50,10 @@ def test_a_vectors_file(tmp_path):
     assert read_vectors(["soft", "angry", "rare"], path).tolist() == [[1, 0], [0, 3], [0.5, 1.5]]
     with pytest.raises(InputError, match="vectors for only 1"):
         read_vectors(["soft", "red", "rare"], path)
+
+
+def test_smoothing_draws_a_cluster_together():
+    sides = np.repeat([1, -1], 500)
+    vectors = np.random.default_rng(0).normal(size=(1000, 8)) + 2 * sides[:, None] * np.eye(8)[0]
+    before = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert (smoothed(vectors)[:, 0] * sides).mean() > (before[:, 0] * sides).mean()

@@ -9,24 +9,31 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
 from threadpoolctl import ThreadpoolController
 
 from .project import Ask, Project
 
+_NEIGHBOURS, _MOST_CANDIDATES = 20, 10_000
 _thread_pools = cache(ThreadpoolController)
 
 
-def fit_head(
-    features: np.ndarray, labels: Sequence[int] | np.ndarray, count: int, apply_to: np.ndarray, balanced: bool = True
-) -> np.ndarray:
+def fit_head(features: np.ndarray, labels: Sequence[int] | np.ndarray, count: int, apply_to: np.ndarray) -> np.ndarray:
     """Logistic regression on frozen embeddings. A label that it has not seen gets no probability."""
     probabilities = np.zeros((len(apply_to), count))
     with _thread_pools().limit(limits=1):  # at this size, threads cost more than they save
-        head = LogisticRegression(C=10, class_weight="balanced" if balanced else None, max_iter=500).fit(
-            features, labels
-        )
+        head = LogisticRegression(C=1, class_weight="balanced", max_iter=500).fit(features, labels)
         probabilities[:, head.classes_] = head.predict_proba(apply_to)
     return probabilities
+
+
+def smoothed(vectors: np.ndarray) -> np.ndarray:
+    """Move each embedding towards its nearest neighbours, so that one label speaks for the words around it."""
+    vectors = normalize(vectors - vectors.mean(axis=0))
+    others = vectors[:: 1 + len(vectors) // _MOST_CANDIDATES]
+    index = NearestNeighbors(n_neighbors=1 + min(_NEIGHBOURS, len(others) // 100)).fit(others)
+    return normalize(0.3 * vectors + 0.7 * (index.kneighbors_graph(vectors) @ others) / index.n_neighbors)
 
 
 class Learner:
@@ -84,7 +91,7 @@ class FastLearner(Learner):
         if stored is None:
             from .._training.network import frozen_embeddings
 
-            vectors = frozen_embeddings(self.inputs, self.project.settings.recipe)
+            vectors = smoothed(frozen_embeddings(self.inputs, self.project.settings.recipe))
             stored = self.project.cache("embeddings", vectors.astype(np.float16))
         return stored.astype(np.float32)
 

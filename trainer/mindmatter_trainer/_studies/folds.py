@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from rich.progress import track
 from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.svm import SVC
 
 from mindmatter._errors import InputError
 from mindmatter._tasks import Task
 
-from .._active.learners import fit_head
 from .._definitions import Recipe
 from .._labels import Labelled
 from .._progress import STDERR
@@ -30,7 +30,7 @@ def cross_validated(
     if rare := [f"{label} has {n}" for label, n in zip(task.labels, counts, strict=True) if 0 < n < folds]:
         raise InputError(f"{folds} folds need {folds} words of each label, but {', '.join(rare)}. Lower --folds.")
     inputs = to_examples(labelled, [task], recipe).inputs
-    features = np.empty(0) if fine_tune else frozen_embeddings(inputs, recipe)
+    features = np.empty(0) if fine_tune else _features(inputs, recipe)
     shares = np.zeros((len(truth), len(task.labels)))
     splits = StratifiedGroupKFold(folds, shuffle=True, random_state=seed).split(truth, truth, lemma_groups(items))
     for seen, held in track(splits, "Folds", folds, console=STDERR, transient=True):
@@ -38,5 +38,12 @@ def cross_validated(
             network, _ = train([labelled[n] for n in seen], [task], recipe, seed=seed)
             shares[held] = network.probabilities([recipe.input.text(*inputs[n]) for n in held])
         else:
-            shares[held] = fit_head(features[seen], truth[seen], len(task.labels), features[held], balanced=False)
-    return Predictions(task.labels, items, truth, shares.argmax(1), shares)
+            head = SVC(C=3, gamma=0.35, class_weight="balanced").fit(features[seen], truth[seen])
+            shares[held, head.predict(features[held])] = 1
+    return Predictions(task.labels, items, truth, shares.argmax(1), shares if fine_tune else None)
+
+
+def _features(inputs: Sequence[tuple[str, str]], recipe: Recipe) -> np.ndarray:
+    """The word with its glosses, and the word alone, which leans towards its usual sense."""
+    both = frozen_embeddings([*inputs, *((word or gloss, "") for word, gloss in inputs)], recipe)
+    return np.hstack(np.split(both, 2))
