@@ -42,7 +42,7 @@ class Client:
                 limits = self._ask(http, "GET", "/info")["limits"]
                 # An overlong word is unknown however it ends, and JSON needs at most six bytes a character.
                 size = max(1, min(limits["words"], limits["body_bytes"] // (6 * MAX_WORD_LENGTH + 20)))
-                for start in range(0, len(items), size):
+                for start in range(0, len(items) or 1, size):  # with no words, the options are still checked
                     chunk = [word[: MAX_WORD_LENGTH + 1] for word in items[start : start + size]]
                     replies += self._ask(http, "POST", "/classify", {"words": chunk, **options})["results"]
         except (httpx.HTTPError, httpx.InvalidURL) as error:

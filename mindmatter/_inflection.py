@@ -1,14 +1,14 @@
 """Regular English inflection, undone."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable
 
 _ENDINGS = {"adj": ("er", "est"), "verb": ("s", "ed", "ing"), "noun": ("s", "men"), "adv": ()}
 # "hop" would double its consonant, so "hoping" comes from "hope".
 _WOULD_DOUBLE = re.compile(r"(?<![aeiou])[aeiou][^aeiouwxy]$")
 
 
-def regular_bases(form: str, pos: str, lemmas: Container[str]) -> list[str]:
+def regular_bases(form: str, pos: str, is_lemma: Callable[[str], bool]) -> list[str]:
     """The lemmas of which `form` is a regular inflection. One ending comes off, never two."""
     if not form.endswith(_ENDINGS[pos]):
         return []
@@ -18,10 +18,10 @@ def regular_bases(form: str, pos: str, lemmas: Container[str]) -> list[str]:
         bases = [form[:-3] + "man"]
     else:
         ending = next(ending for ending in _ENDINGS[pos] if form.endswith(ending))
-        bases = _before_vowel(form.removesuffix(ending), lemmas)
+        bases = _before_vowel(form.removesuffix(ending), is_lemma)
     # Shorter lemmas are letters, numerals and symbols: "lest" is no superlative of "l".
     shortest = 3 if pos == "adj" else 2
-    return [base for base in bases if len(base) >= shortest and base in lemmas]
+    return [base for base in bases if len(base) >= shortest and is_lemma(base)]
 
 
 def _without_s(form: str) -> list[str]:
@@ -33,12 +33,12 @@ def _without_s(form: str) -> list[str]:
     return bases
 
 
-def _before_vowel(stem: str, lemmas: Container[str]) -> list[str]:
+def _before_vowel(stem: str, is_lemma: Callable[[str], bool]) -> list[str]:
     bases = [stem + "e"]
-    if not (bases[0] in lemmas and _WOULD_DOUBLE.search(stem)):
+    if not (is_lemma(bases[0]) and _WOULD_DOUBLE.search(stem)):
         bases.append(stem)
     if stem.endswith("i"):
         bases += [stem[:-1] + "y", stem[:-1] + "ey"]
-    if stem[-1:] == stem[-2:-1] and stem not in lemmas and _WOULD_DOUBLE.search(stem[:-1]):
+    if stem[-1:] == stem[-2:-1] and not is_lemma(stem) and _WOULD_DOUBLE.search(stem[:-1]):
         bases.append(stem[:-1])
     return bases

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -44,21 +44,31 @@ class Lexicon:
         self.fingerprint: str = columns["fingerprint"]
         self.keys: list[str] = columns["keys"].split("\n")
         self.lemmas: list[str] = columns["lemmas"].split("\n")
-        self.pos: list[Pos] = [shared[pos] for pos in columns["pos"].split("\n")]
+        self.pos: list[Pos] = list(map(shared.__getitem__, columns["pos"].split("\n")))
         self.uses: list[int] = json.loads(columns["uses"])
         self.entry_count = len(self.keys)
         self.row_count: int = self.entry_count + self._query("SELECT max(id) + 1 FROM synsets")[0][0]
         self._irregular: dict[str, dict[str, list[str]]] = json.loads(columns["irregular"])
-        self._rows: dict[str, dict[str, int]] = {pos: {} for pos in ALL_POS}
-        for row, (key, pos) in enumerate(zip(self.keys, self.pos, strict=True)):
-            self._rows[pos][key] = row
+        self._last_row = dict(zip(self.keys, range(self.entry_count), strict=True))
+
+    def _exact(self, key: str, parts: Sequence[Pos]) -> list[int]:
+        """The entries of one key are neighbours. They come in the order verb, noun, adv, adj."""
+        found, row = [], self._last_row.get(key, -1)
+        while row >= 0 and self.keys[row] == key:
+            if self.pos[row] in parts:
+                found.append(row)
+            row -= 1
+        return found
+
+    def _is_lemma(self, pos: Pos, key: str) -> bool:
+        return key in self._last_row and bool(self._exact(key, (pos,)))
 
     def find(self, word: str, parts: Sequence[Pos] = ALL_POS) -> int | None:
         """The entry that `word` most likely means, by the rules in docs/lexicon.md."""
         if len(word) > MAX_WORD_LENGTH:
             return None
         key = normalize(word)
-        found = [row for pos in parts if (row := self._rows[pos].get(key)) is not None]
+        found = self._exact(key, parts)
         for row in found:
             if self.uses[row] or self.pos[row] == "adj":
                 break
@@ -81,13 +91,13 @@ class Lexicon:
     def _inflected(self, key: str, parts: Sequence[Pos]) -> list[int]:
         found = []
         for pos in parts:
-            rows, irregular = self._rows[pos], self._irregular[pos]
-            bases = irregular.get(key) or regular_bases(key, pos, rows)
+            is_lemma, irregular = partial(self._is_lemma, pos), self._irregular[pos]
+            bases = irregular.get(key) or regular_bases(key, pos, is_lemma)
             if pos == "verb" and not bases and " " in key:  # "gave up"
                 head, tail = key.split(" ", 1)
-                bases = [f"{base} {tail}" for base in irregular.get(head) or regular_bases(head, pos, rows)]
+                bases = [f"{base} {tail}" for base in irregular.get(head) or regular_bases(head, pos, is_lemma)]
             if bases:
-                found += [rows[base] for base in bases if base in rows]
+                found += [row for base in bases for row in self._exact(base, (pos,))]
         return found
 
     def sense_uses(self, entry: int) -> dict[int, int]:

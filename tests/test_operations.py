@@ -51,6 +51,12 @@ def test_only_loopback_is_open(server):
     assert {host.removeprefix("::ffff:") for host in hosts} == {"127.0.0.1"}
 
 
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    home = {"HOME": str(tmp_path)}  # and none of this process's variables
+    subprocess.run([COMMAND, "classify", "zzxq", "--guess"], env=home, check=True, capture_output=True)
+    assert list(tmp_path.rglob("*onnxruntime*")) == []
+
+
 def test_a_full_queue_refuses_live_work_but_not_look_ups(tmp_path, classifier):
     with serving(tmp_path, max_queue=4, max_words=7) as server, ThreadPoolExecutor() as threads:
         hog = threads.submit(server.http.post, "/classify-glosses", json=long_work(600))

@@ -74,7 +74,7 @@ def test_a_bento_holds_only_what_serving_needs_and_serves(checkout, tmp_path, mo
         with grpc.insecure_channel(server.grpc_address) as channel:
             assert b"CPUExecutionProvider" in channel.unary_unary("/mindmatter.v1.Classifier/Info")(b"")
         opened = {file.path for one in server.process.children() for file in one.open_files()}
-        assert str(packed / "mindmatter/lexicon.sqlite") in opened
+        assert str(packed / "mindmatter/lexicon.sqlite") in opened, opened
 
 
 def test_the_bentofiles_need_what_the_package_needs():
