@@ -1,4 +1,6 @@
 # `make install`, then `bentoml build`. `make bento MODEL=…` packs another bundle (docs/deployment.md).
+# Not plain `mindmatter`: `bentoml serve` would first import an installed package of that name, and use its bundle.
+name: mindmatter-service
 service: service.mindmatter_service._bento:Mindmatter
 description: Tells whether an English word is Mental or Physical.
 # BentoML ignores .gitignore, so only this list keeps other files, such as .env, out.

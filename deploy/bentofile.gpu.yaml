@@ -1,4 +1,6 @@
 # The GPU variant: `make bento GPU=1`. Its extras bring the CUDA and cuDNN libraries.
+# Not plain `mindmatter`: `bentoml serve` would first import an installed package of that name, and use its bundle.
+name: mindmatter-service
 service: service.mindmatter_service._bento:Mindmatter
 description: Tells whether an English word is Mental or Physical.
 include:

@@ -14,7 +14,7 @@ spec:
       terminationGracePeriodSeconds: 45
       containers:
         - name: mindmatter
-          image: mindmatter:latest # the name under which you pushed it
+          image: mindmatter-service:latest # the name under which you pushed it
           ports:
             - {name: http, containerPort: 3000}
             - {name: grpc, containerPort: 50051}

@@ -67,9 +67,9 @@ def test_a_bento_holds_only_what_serving_needs_and_serves(checkout, tmp_path, mo
     bentoml = Path(sys.executable).with_name("bentoml")
     run(bentoml, "build", cwd=checkout, env=os.environ)
     shutil.rmtree(checkout)
-    [packed] = tmp_path.glob("home/bentos/mindmatter/*/src")
+    [packed] = tmp_path.glob("home/bentos/mindmatter-service/*/src")
     assert not [path for path in packed.rglob("*") if path.name in (".env", "trainer", "labels", "tests")]
-    with serving(tmp_path, "--host", "127.0.0.1", command=(bentoml, "serve", "mindmatter:latest")) as server:
+    with serving(tmp_path, "--host", "127.0.0.1", command=(bentoml, "serve", "mindmatter-service:latest")) as server:
         assert server.classify(["angry"])[0]["label"] == "mental"
         with grpc.insecure_channel(server.grpc_address) as channel:
             assert b"CPUExecutionProvider" in channel.unary_unary("/mindmatter.v1.Classifier/Info")(b"")
