@@ -17,7 +17,7 @@ from ._errors import InputError
 STDIN = Path("-")
 _SAMPLE_BYTES = 4 << 20
 # Left to choose among all code pages, charset-normalizer reads a short English list as Arabic or Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _MAX_LINE = 64 << 20
 
 log = logging.getLogger("mindmatter")
@@ -61,7 +61,8 @@ def _encoding_of(sample: bytes, path: Path) -> str:
     end = len(sample)
     while len(sample) == _SAMPLE_BYTES and end > 4 and sample[end - 1] > 127:
         end -= 4  # a sample must not stop inside a character
-    match = from_bytes(sample[:end], cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    likely = _NARROW + _WIDE * (b"\0" in sample)  # English in a wide encoding always has zero bytes
+    match = from_bytes(sample[:end], cp_isolation=likely, threshold=10, preemptive_behaviour=False).best()
     if match is None:
         raise InputError(f"{path} is not UTF-8, UTF-16 or Windows text. If it is text, name its --encoding.")
     return match.encoding

@@ -1,6 +1,7 @@
 """Tables as people save them: any common separator, a title above the header, blank rows, any letter case."""
 
 import csv
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -25,6 +26,16 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
+
+    def whole_number(self, column: str) -> int | None:
+        """None for an empty cell."""
+        cell = re.sub(r"[.,]0{1,2}$", "", self[column])
+        if re.fullmatch(r"\d(\.\d+)?[eE]\+?0?\d", cell) and float(cell).is_integer():
+            return int(float(cell))
+        # The number is whole, so a mark before three digits can only be grouping them.
+        if cell and not re.fullmatch(r"\d{1,15}|\d{1,3}([,.'’\s]\d{3}){1,4}", cell):
+            raise self.error(f"{column} must be a whole number, not {self[column]!r}.")
+        return int(re.sub(r"\D", "", cell)) if cell else None
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.path}, line {self.line}: {problem}")
@@ -93,7 +104,7 @@ def rows_below(path: Path, lines: Iterable[str], header: Header, used: Collectio
             return
         except csv.Error as error:
             raise Row(path, line, {}).error(f"malformed row ({error}). Check its quotes.") from None
-        if not any(cells) or (len(columns) > 1 and _is_furniture(cells, columns)):
+        if not any(cells) or is_fence(cells) or (len(columns) > 1 and _is_furniture(cells, columns)):
             continue
         row = Row(path, line, dict(zip(columns, cells, strict=False)))
         if any(cells[len(columns) :]):
@@ -104,6 +115,11 @@ def rows_below(path: Path, lines: Iterable[str], header: Header, used: Collectio
         if len(cells) == 1 < len(columns) and any(cells[0].count(s) == len(columns) - 1 for s in SEPARATORS):
             raise row.error(f"malformed row: its cells are not separated by {header.separator!r}, as the header's are.")
         yield row
+
+
+def is_fence(cells: Sequence[str]) -> bool:
+    """The line around a table that was copied from Markdown."""
+    return len(cells) == 1 and re.fullmatch(r"```\w*", cells[0]) is not None
 
 
 def _is_furniture(cells: list[str], columns: list[str]) -> bool:

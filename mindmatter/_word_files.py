@@ -1,11 +1,12 @@
 """Files of words: a plain list, or a table with a `word` column."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from ._errors import InputError
 from ._files import read_lines
 from ._lexicon import Pos, load_lexicon
-from ._tables import HEADER_WITHIN, SEPARATORS, Row, find_header, rows_below, split_line
+from ._tables import HEADER_WITHIN, SEPARATORS, Row, find_header, is_fence, rows_below, split_line
 
 _WORD_COLUMNS = ("word", "words", "lemma")
 _POS_NAMES: dict[Pos, tuple[str, ...]] = {
@@ -34,10 +35,11 @@ def read_words(path: Path, encoding: str | None = None, others: tuple[str, ...] 
     if header and (len(header.columns) > 1 or not _has_words(lines[: header.index])):
         column = next(name for name in _WORD_COLUMNS if name in header.columns)
         rows = rows_below(path, lines, header, (column, "pos", *others))
-        return [Row(path, row.line, {**row.cells, "word": row[column]}) for row in rows]
+        found = [Row(path, row.line, {**row.cells, "word": row[column]}) for row in rows]
+        return found[:-1] if _ends_in_a_total(found) else found
     words = []
     for number, line in enumerate(lines, 1):
-        if not (word := line.strip().strip(SEPARATORS + "\x1a")) or word.startswith("# "):
+        if not (word := line.strip().strip(SEPARATORS + "\x1a")) or word.startswith("# ") or is_fence([word]):
             continue
         row = Row(path, number, {"word": word[1:-1] if word[0] == word[-1] == '"' else word})
         if any(len(split_line(word, mark)) > 1 for mark in SEPARATORS) and not _has_words([word]):
@@ -47,6 +49,18 @@ def read_words(path: Path, encoding: str | None = None, others: tuple[str, ...] 
             )
         words.append(row)
     return words
+
+
+def _ends_in_a_total(rows: list[Row]) -> bool:
+    """A "total" is a word too, unless it stands last beside the sum of a column."""
+    if len(rows) < 3 or rows[-1]["word"].lower().rstrip(":") not in ("total", "totals", "grand total", "sum"):
+        return False
+    for column in rows[-1].cells:
+        with suppress(InputError):
+            *parts, last = (row.whole_number(column) or 0 for row in rows)
+            if last == sum(parts) > 0:
+                return True
+    return False
 
 
 def _has_words(lines: list[str]) -> bool:

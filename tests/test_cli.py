@@ -40,6 +40,8 @@ def test_a_terminal_gets_bars(cli, monkeypatch):
         ("blank.txt", "\r\n\r\n".join(WORDS).encode("utf-8-sig")),
         ("list.txt.gz", gzip.compress("\n".join(WORDS).encode())),
         ("one.csv", "\n".join(["Word", *WORDS]).encode()),
+        ("fenced.csv", f"```csv\n{TABLE}```\n".encode()),
+        ("summed.csv", f"{TABLE}10,Total,\n".encode()),
         ("plain.csv", TABLE.encode()),
         ("windows.csv", TABLE.replace(",", ";").replace("\n", "\r\n").encode("cp1252")),
         ("excel.txt", TABLE.replace(",", "\t").encode("utf-16")),
@@ -65,6 +67,12 @@ def test_word_files_as_people_save_them(cli, tmp_path, name, content):
 def test_an_ambiguous_file_is_refused(cli, tmp_path, content, cause):
     (tmp_path / "words.csv").write_text(content)
     cli("classify", "--file", "words.csv", fails=cause)
+
+
+def test_total_is_also_a_word_and_ascii_is_never_utf_16(cli, tmp_path):
+    (tmp_path / "words.csv").write_text("word,count\n\x1b[32mred\x1b[0m,2\nblue,1\ntotal,10\n")
+    rows = rows_of(cli("classify", "--file", "words.csv", "--format", "csv").out)
+    assert [row["lemma"] for row in rows] == ["", "blue", "total"]
 
 
 def test_a_missing_file(cli):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindmatter import InputError
-from mindmatter._tables import read_table, write_csv
+from mindmatter._tables import Row, read_table, write_csv
 from mindmatter_trainer._definitions import load_task
 from mindmatter_trainer._labels import Item, Labelled, read_labels
 from mindmatter_trainer._training.examples import split
@@ -47,6 +47,11 @@ def test_labels_as_people_save_them(tmp_path, content):
 def test_bad_labels_name_the_line(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("cell", ["1200", "1,200", "1.200", "1 200", "1200.0", "1.200E+03"])
+def test_whole_numbers(tmp_path, cell):
+    assert Row(tmp_path, 1, {"count": cell}).whole_number("count") == 1200
 
 
 @given(st.integers(0, 1000))

@@ -1,14 +1,12 @@
 """The pool: the words that a project may ask about."""
 
 import logging
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mindmatter._errors import InputError
 from mindmatter._lexicon import load_lexicon
-from mindmatter._tables import Row
 from mindmatter._tasks import Task
 from mindmatter._word_files import read_words
 
@@ -35,7 +33,7 @@ def read_pool(path: Path, task: Task, min_count: int = 1, encoding: str | None =
         rows = list(label_rows(path, [], encoding))
     else:
         rows = read_words(path, encoding, ("count", "examples", "gloss", "synset"))
-    words = [PoolWord(row_item(row), _count(row), row["examples"]) for row in rows]
+    words = [PoolWord(row_item(row), row.whole_number("count"), row["examples"]) for row in rows]
     pool = [word for word in usable(words, task) if word.count is None or word.count >= min_count]
     if not pool:
         floor = f" with a count of at least {min_count}" if min_count > 1 else ""
@@ -67,13 +65,3 @@ def usable(words: Iterable[PoolWord], task: Task) -> list[PoolWord]:
             listing(missing),
         )
     return list(merged.values())
-
-
-def _count(row: Row) -> int | None:
-    cell = re.sub(r"[.,]0{1,2}$", "", row["count"])
-    if not cell:
-        return None
-    # A count is whole, so a mark before three digits can only be grouping them.
-    if not re.fullmatch(r"\d{1,15}|\d{1,3}([,.'’\s]\d{3}){1,4}", cell):
-        raise row.error(f"count must be a whole number, not {row['count']!r}.")
-    return int(re.sub(r"\D", "", cell))

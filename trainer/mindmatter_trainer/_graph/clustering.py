@@ -14,6 +14,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from mindmatter._errors import InputError
 from mindmatter._lexicon import load_lexicon
+from mindmatter._spelling import normalize
 from mindmatter._tables import read_table
 
 from .attributes import Candidate, concept_name
@@ -29,7 +30,7 @@ def read_concepts(path: Path, encoding: str | None) -> list[tuple[str, str]]:
         if word := row["word"] or row["concept"]:
             if not (kind := next(filter(None, map(row.__getitem__, _CLASS_COLUMNS)), "")):
                 raise row.error(f"{word!r} has no class in a column named {' or '.join(_CLASS_COLUMNS)}.")
-            found.append((concept_name(word), kind.lower()))
+            found.append((concept_name(word), normalize(kind)))
     return found
 
 

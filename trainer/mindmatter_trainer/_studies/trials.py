@@ -68,10 +68,10 @@ class Study:
 def read_recorded(path: Path, task: Task, encoding: str | None) -> list[Recorded]:
     found = []
     for row in label_rows(path, [task.name], encoding):
-        if not row["strategy"] or not row["iteration"].isdecimal():
-            raise row.error("a recorded word needs a `strategy` and a whole `iteration`.")
+        if not row["strategy"] or not (iteration := row.whole_number("iteration")):
+            raise row.error("a recorded word needs a `strategy` and an `iteration`, counted from 1.")
         answer = Labelled(row_item(row), {task.name: label_in(row, row["label"], task.labels)}, {})
-        found.append(Recorded(row["strategy"].lower(), int(row["iteration"]), answer))
+        found.append(Recorded(row["strategy"].lower(), iteration, answer))
     return sorted(found, key=lambda one: one.iteration)
 
 
