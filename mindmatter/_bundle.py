@@ -28,6 +28,7 @@ class Manifest(BaseModel):
     id: str
     tasks: list[Task] = Field(min_length=1)
     input: InputRecipe
+    bare_shifts: dict[str, float] = {}
     lexicon: str
     files: dict[str, str]
     metrics: dict[str, Any]
@@ -58,11 +59,12 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def model_id(tasks: list[Task], recipe: InputRecipe, files: dict[str, str]) -> str:
+def model_id(tasks: list[Task], recipe: InputRecipe, bare_shifts: dict[str, float], files: dict[str, str]) -> str:
     """A hash of all that decides an answer. Its fields are spelt out so that later ones change no stored id."""
     content = [
         [[task.name, task.labels, task.pos, task.refines and task.refines.label] for task in tasks],
-        [recipe.with_word, recipe.examples, recipe.sense_examples, recipe.max_tokens],
+        [recipe.with_word, recipe.bare_senses, recipe.examples, recipe.sense_examples, recipe.max_tokens],
+        sorted(bare_shifts.items()),
         [files.get(MODEL), files.get(TOKENIZER)],
     ]
     return f"{tasks[0].name}-{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]}"
@@ -79,7 +81,7 @@ def open_bundle(path: str | os.PathLike[str] | None = None) -> Bundle:
         raise BundleError(f"No bundle at {folder}: {MANIFEST} is missing. `mindmatter export` writes bundles.")
     try:
         manifest = _read_manifest(folder)
-        if manifest.id != model_id(manifest.tasks, manifest.input, manifest.files):
+        if manifest.id != model_id(manifest.tasks, manifest.input, manifest.bare_shifts, manifest.files):
             raise InputError(f"{MANIFEST} does not match the model's id")
         for name in {MODEL, TOKENIZER, TABLE} & set(manifest.files):
             if file_hash(folder / name) != manifest.files[name]:

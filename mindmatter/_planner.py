@@ -94,29 +94,31 @@ class Planner:
 
     def glosses(self, entries: Sequence[tuple[str, str]], task: str | None) -> Plan[list[Result]]:
         head = self.head(task)
-        texts = [
-            self._input.text(word.strip(), " ".join(gloss.split()))
+        inputs = [
+            (word.strip(), " ".join(gloss.split()))
             if len(word) <= MAX_WORD_LENGTH and any(map(str.isalnum, gloss))
-            else ""
+            else None
             for word, gloss in entries
         ]
-        distinct = list(dict.fromkeys(filter(None, texts)))
+        distinct = list(dict.fromkeys(filter(None, inputs)))
+        scored = self.live_scores(distinct)
 
         def finish(live: np.ndarray) -> list[Result]:
-            verdicts = dict(zip(distinct, _verdicts(head, live), strict=True))
-            # A text has at least one character per token, so only long ones can have been cut.
-            long = [text for text in distinct if len(text.encode()) > self._input.max_tokens - 2]
-            cut = dict(zip(long, self.tokens.encode(long)[1], strict=True))
+            verdicts = dict(zip(distinct, _verdicts(head, scored.finish(live)), strict=True))
+            # A text has at least one byte per token, so only long ones can have been cut.
+            texts = zip(distinct, scored.texts, strict=True)
+            long = {one: text for one, text in texts if len(text.encode()) > self._input.max_tokens - 2}
+            cut = dict(zip(long, self.tokens.encode(list(long.values()))[1], strict=True))
             results = []
-            for (word, _), text in zip(entries, texts, strict=True):
-                if text:
-                    label, shares = verdicts[text]
-                    results.append(Result(word, None, None, label, shares.copy(), "gloss", None, cut.get(text, False)))
+            for (word, _), one in zip(entries, inputs, strict=True):
+                if one:
+                    label, shares = verdicts[one]
+                    results.append(Result(word, None, None, label, shares.copy(), "gloss", None, cut.get(one, False)))
                 else:
                     results.append(Result(word, None, None, None, None, "unknown", None, False))
             return results
 
-        return Plan(distinct, finish)
+        return Plan(scored.texts, finish)
 
     def senses(self, words: Sequence[str], pos: str | None, task: str | None) -> Plan[list[WordSenses]]:
         head, lexicon = self.head(task), self.lexicon
@@ -155,8 +157,21 @@ class Planner:
         """The model's output for lexicon rows, from the table if there is one."""
         table = self.table
         if table is None:
-            return Plan([self._input.row_text(self.lexicon, row) for row in rows], lambda live: live)
+            return self.live_scores([self._input.scored_parts(self.lexicon, row) for row in rows])
         return Plan([], lambda _: table.take(rows, axis=0) / TABLE_SCALE)
+
+    def live_scores(self, inputs: Sequence[tuple[str, str]]) -> Plan[np.ndarray]:
+        """The model's output for (word, gloss) inputs. One with no word has a calibration of its own."""
+        bare = [index for index, (word, _) in enumerate(inputs) if not word]
+
+        def finish(scores: np.ndarray) -> np.ndarray:
+            for task, shift in self.bundle.manifest.bare_shifts.items() if bare else ():
+                columns = self.heads[task].columns
+                odds = scores[bare, columns] * [np.exp(shift), 1]
+                scores[bare, columns] = odds / odds.sum(axis=1, keepdims=True)
+            return scores
+
+        return Plan([self._input.text(*one) for one in inputs], finish)
 
 
 def _verdicts(head: Head, scores: np.ndarray) -> Iterable[Verdict]:

@@ -20,10 +20,11 @@ class Strict(BaseModel):
 
 
 class Calibration(Strict):
-    """The first label's log-odds x becomes scale * x + shift."""
+    """The first label's log-odds x becomes scale * x + shift, plus `bare_shift` for an input with no word."""
 
     scale: float = Field(1, gt=0)
     shift: float = 0
+    bare_shift: float = 0
 
 
 class Teacher(Strict):

@@ -71,21 +71,18 @@ def bundle_predictions(
     classifier: Classifier, task: str, labelled: Sequence[Labelled], spelling_only: bool = False
 ) -> Predictions:
     planner = classifier._planner
-    head, recipe = planner.head(task), planner.bundle.manifest.input
+    head = planner.head(task)
     rows = [None if spelling_only else one.item.row(head.task.pos) for one in labelled]
-    texts = {
-        index: recipe.text(normalize(one.item.word), "")
-        if spelling_only
-        else recipe.text(one.item.word, one.item.gloss)
+    live = {
+        index: (normalize(one.item.word), "") if spelling_only else (one.item.word, one.item.gloss)
         for index, (one, row) in enumerate(zip(labelled, rows, strict=True))
         if row is None and (one.item.word if spelling_only else one.item.gloss)
     }
     known = {index: row for index, row in enumerate(rows) if row is not None}
-    scores = [classifier._run(planner.row_scores(list(known.values())))]
-    if texts:
-        scores.append(classifier._engine.score(list(texts.values())))
+    plans = planner.row_scores(list(known.values())), planner.live_scores(list(live.values()))
+    scores = [classifier._run(plan) for plan in plans]
     answers: list[Answer] = [(None, None)] * len(labelled)
-    for index, shares, choice in zip([*known, *texts], *head.decide(np.vstack(scores)), strict=True):
+    for index, shares, choice in zip([*known, *live], *head.decide(np.vstack(scores)), strict=True):
         answers[index] = (head.labels[choice], shares.tolist())
     return _predictions(head.labels, task, labelled, answers)
 

@@ -32,7 +32,7 @@ def blend_senses(scores: np.ndarray, rows: Sequence[int], weight: float) -> np.n
 
 
 def lexicon_inputs(rows: Sequence[int], recipe: Recipe) -> list[tuple[str, str]]:
-    return [recipe.input.parts(load_lexicon(), row) for row in rows]
+    return [recipe.input.scored_parts(load_lexicon(), row) for row in rows]
 
 
 def student_examples(

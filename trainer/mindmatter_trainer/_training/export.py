@@ -18,6 +18,7 @@ from mindmatter._classifier import Classifier
 from mindmatter._engine import Engine
 from mindmatter._errors import InputError, MindmatterError
 from mindmatter._lexicon import load_lexicon
+from mindmatter._planner import Planner
 
 from .._labels import read_labels
 from .._progress import STDERR, say
@@ -50,19 +51,14 @@ def export(run_folder: Path, out: Path, table: bool = True, report: Sequence[Pat
         if not (gap := float(np.abs(exported - network.probabilities(sample, exact=True)).max())) <= _TOLERANCE:
             raise MindmatterError(f"The ONNX model differs from torch by {gap:.2g}, so nothing was exported.")
         say(f"ONNX agrees with torch to {gap:.1g} on {len(sample)} inputs.")
-        if table:
-            scores = np.zeros((lexicon.row_count, engine.width), np.uint16)
-            for start in track(range(0, len(rows), 4096), "Scoring WordNet", console=STDERR):
-                chunk = rows[start : start + 4096]
-                texts = [recipe.input.row_text(lexicon, row) for row in chunk]
-                scores[chunk] = np.rint(engine.score(texts) * bundle.TABLE_SCALE)
-            np.save(folder / bundle.TABLE, scores)
         files = {path.name: bundle.file_hash(path) for path in sorted(folder.iterdir())}
+        shifts = {name: one.bare_shift for name, one in recipe.calibration.items() if one.bare_shift}
         manifest = bundle.Manifest(
             format_version=bundle.FORMAT_VERSION,
-            id=bundle.model_id(run.tasks, recipe.input, files),
+            id=bundle.model_id(run.tasks, recipe.input, shifts, files),
             tasks=run.tasks,
             input=recipe.input,
+            bare_shifts=shifts,
             lexicon=lexicon.fingerprint,
             files=files,
             metrics={"dev": run.dev, "onnx_gap": gap, "int8_gap": float(np.abs(exported - trained).max())},
@@ -73,6 +69,9 @@ def export(run_folder: Path, out: Path, table: bool = True, report: Sequence[Pat
                 "mindmatter": version("mindmatter"),
             },
         )
+        if table:
+            np.save(folder / bundle.TABLE, _score_table(Planner(bundle.Bundle(folder, manifest)), engine, rows))
+            manifest.files[bundle.TABLE] = bundle.file_hash(folder / bundle.TABLE)
         (folder / bundle.MANIFEST).write_text(manifest.model_dump_json(), "utf-8")
         classifier = Classifier(folder)
         manifest.metrics["reports"] = {
@@ -82,6 +81,15 @@ def export(run_folder: Path, out: Path, table: bool = True, report: Sequence[Pat
         (folder / bundle.MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", "utf-8")
         (folder / bundle.CARD).write_text(model_card(manifest, classifier), "utf-8")
     return manifest
+
+
+def _score_table(planner: Planner, engine: Engine, rows: list[int]) -> np.ndarray:
+    scores = np.zeros((planner.lexicon.row_count, engine.width), np.uint16)
+    for start in track(range(0, len(rows), 4096), "Scoring WordNet", console=STDERR):
+        chunk = rows[start : start + 4096]
+        plan = planner.row_scores(chunk)
+        scores[chunk] = np.rint(plan.finish(engine.score(plan.texts)) * bundle.TABLE_SCALE)
+    return scores
 
 
 @torch.no_grad()
