@@ -95,6 +95,17 @@ def test_not_happy_is_no_evidence(graph, denial):
     assert built.has_edge("soft.adj", "curious.adj")
 
 
+def test_names_of_things_are_no_evidence(graph):
+    built = graph("My 2 year old ate a hot dog with green tea. The bun was soft, and we were happy.")
+    assert set(built.predecessors("happy.adj")) == {"soft.adj"}
+
+
+def test_a_pasted_sentence_counts_but_does_not_raise_the_score(graph):
+    text = "The soft candy made me happy.\nThe wet dog was angry.\n"
+    once, often = (graph(text * times).edges["soft.adj", "happy.adj"] for times in (1, 5))
+    assert (often["count"], often["score"]) == (5, once["score"])
+
+
 def test_an_enormous_review_is_cut_into_passages():
     lexicon = load_lexicon()
     found = passages([" ".join(f"It is {lexicon.lemmas[row]}." for row in lexicon.rows(["adj"])[::10])])

@@ -16,6 +16,7 @@ from .evidence import Passage, Word, passages
 
 Pair = tuple[Word, Word]
 _EXAMPLES = 2
+_CLEAR = 0.7
 
 
 class _Tags:
@@ -36,17 +37,23 @@ class _Tags:
     def __getitem__(self, word: Word) -> str | None:
         return self.results[word].label
 
+    def is_clearly(self, word: Word, label: str) -> bool:
+        """A word near the middle, such as "great", has common senses on both sides."""
+        return (self.results[word].probabilities or {}).get(label, 0) >= _CLEAR
+
 
 class _Tally:
     def __init__(self) -> None:
         self.counts: Counter[Pair] = Counter()
+        self.unrepeated: Counter[Pair] = Counter()  # a reviewer who pastes one sentence everywhere is one witness
         self.examples: dict[Pair, list[tuple[str, ...]]] = defaultdict(list)
 
     def add(self, pair: Pair, example: tuple[str, ...]) -> None:
         """One sentence with both words is a better example than a sentence for each."""
         self.counts[pair] += 1
         kept = self.examples[pair]
-        if example not in kept and (len(kept) < _EXAMPLES or len(example) < len(kept[-1])):
+        if example not in kept:
+            self.unrepeated[pair] += 1
             kept[:] = sorted([*kept, example], key=len)[:_EXAMPLES]
 
 
@@ -63,7 +70,7 @@ def build_graph(documents: Iterable[str], workers: Workers, tagger: Classifier |
     edges = [
         (pair, kind, score)
         for kind, tally in tallies.items()
-        for pair, score in t_scores(tally.counts).items()
+        for pair, score in t_scores(tally.unrepeated).items()
         if tally.counts[pair] >= min_count
     ]
     if not edges:
@@ -95,8 +102,9 @@ def _id(word: Word) -> str:
 def _count(chunk: Sequence[Passage], mental: _Tags, attribute: _Tags, tallies: dict[str, _Tally]) -> None:
     for passage in chunk:
         shown = passage.words
-        sides = ([word for word in shown if mental[word] == label] for label in ("physical", "mental"))
-        for first, second in product(*sides):
+        # Physical verbs (buy, eat, arrive) go with everything, and describe nothing.
+        properties = [word for word in shown if word[1] == "adj" and mental.is_clearly(word, "physical")]
+        for first, second in product(properties, [word for word in shown if mental.is_clearly(word, "mental")]):
             if first[0] != second[0]:
                 both = next(((sentence,) for sentence in shown[first] if sentence in shown[second]), None)
                 tallies["association"].add((first, second), both or (shown[first][0], shown[second][0]))

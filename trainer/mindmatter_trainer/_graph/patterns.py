@@ -12,6 +12,7 @@ _NEGATIONS |= {"dont", "doesnt", "didnt", "isnt", "wasnt", "wont", "cant", "woul
 _NEGATING_PAIRS = {("far", "from"), ("instead", "of"), ("rather", "than")}
 _CLAUSE_ENDS = {*",.;:!?()-", "--", "...", "but", "though", "although", "because", "yet"}
 _NEGATION_REACH = 7
+_AGE_UNITS = {"year", "yr", "month", "mo", "week", "day"}
 
 # One letter for each token lets a pattern over tags be a regular expression.
 _BY_WORD = {"the": "T", "of": "O", "a": "D", "an": "D", "this": "D", "these": "D", "and": "&", ",": "&"}
@@ -45,7 +46,8 @@ def _lemma_at(tagged: Tagged, index: int, pos: Pos) -> str | None:
         return None
     word = token.lower()
     # WordNet lists "eyes" and "better" as lemmas of their own, but here the tag says that they are inflected.
-    if kind in ("NNS", "JJR", "JJS", "VBD", "VBZ", "VBN", "VBG") and (base := load_lexicon().base(word, pos)):
+    inflected = kind in ("NNS", "JJR", "JJS", "VBD", "VBZ", "VBN", "VBG") or word.endswith("ier")
+    if inflected and (base := load_lexicon().base(word, pos)):
         return base
     return lemma(word, pos)
 
@@ -82,13 +84,33 @@ def adjective_pairs(tagged: Tagged, denied: set[int]) -> Iterator[tuple[str, str
     places += [(m.start(1), n) for m in _AFTER_BE.finditer(letters) for n in range(*m.span(2)) if letters[n] == "J"]
     for noun, index in places:
         concept, adjective = _lemma_at(tagged, noun, "noun"), _lemma_at(tagged, index, "adj")
-        if concept and adjective and index not in denied:
+        if concept and adjective and index not in denied and not _in_compound(tagged, index):
             yield concept, adjective
 
 
 def asserted_words(tagged: Tagged, denied: set[int]) -> Iterator[tuple[str, Pos]]:
-    """The adjectives and verbs that are not negated."""
-    for index, (_, kind) in enumerate(tagged):
+    """The adjectives and verbs that are neither negated nor part of a name for something."""
+    for index, (token, kind) in enumerate(tagged):
         pos: Pos | None = "adj" if kind.startswith("JJ") else "verb" if kind.startswith("VB") else None
-        if pos and index not in denied and (word := _lemma_at(tagged, index, pos)):
+        if pos is None or index in denied or (pos == "adj" and _in_compound(tagged, index)):
+            continue
+        if kind in ("VBG", "VBN") and (adjective := _participle_as_adjective(token.lower())):
+            yield adjective, "adj"
+        elif word := _lemma_at(tagged, index, pos):
             yield word, pos
+
+
+def _participle_as_adjective(word: str) -> str | None:
+    """The tagger calls "amazing" a verb, like "trying". Their counts in WordNet tell them apart."""
+    lexicon = load_lexicon()
+    adjective, verb = lexicon.find(word, ("adj",)), lexicon.find(word, ("verb",))
+    if adjective is None or (verb is not None and lexicon.uses[verb] > 10 * lexicon.uses[adjective]):
+        return None
+    return lexicon.lemmas[adjective]
+
+
+def _in_compound(tagged: Tagged, index: int) -> bool:
+    """A "hot dog" says nothing of heat, nor a "two year old" of old age."""
+    pair = [token.lower() for token, _ in tagged[index : index + 2]]
+    is_age = index > 0 and pair[0] == "old" and tagged[index - 1][0].lower().rstrip("s.") in _AGE_UNITS
+    return is_age or (len(pair) == 2 and lemma(" ".join(pair), "noun") is not None)
