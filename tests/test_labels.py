@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from mindmatter import InputError
 from mindmatter._tables import Row, read_table, write_csv
-from mindmatter_trainer._definitions import load_task
+from mindmatter_trainer._definitions import load_recipe, load_task
 from mindmatter_trainer._labels import Item, Labelled, read_labels
-from mindmatter_trainer._training.examples import split
+from mindmatter_trainer._training.examples import split, to_examples
 from support import rows_of
 
 TASKS = [load_task("mental"), load_task("category")]
@@ -52,6 +52,12 @@ def test_bad_labels_name_the_line(tmp_path, content, cause):
 @pytest.mark.parametrize("cell", ["1200", "1,200", "1.200", "1 200", "1200.0", "1.200E+03"])
 def test_whole_numbers(tmp_path, cell):
     assert Row(tmp_path, 1, {"count": cell}).whole_number("count") == 1200
+
+
+def test_a_balanced_recipe_weighs_each_label_equally(tmp_path):
+    labelled = read(tmp_path, "word,label\nangry,mental\nblue,physical\nred,physical\nwet,physical\n")
+    examples = to_examples(labelled, TASKS, load_recipe("default").changed(balanced=True))
+    assert examples.targets.sum(axis=0) == pytest.approx([2, 2, *[0] * 6])
 
 
 @given(st.integers(0, 1000))

@@ -35,4 +35,8 @@ def test_from_reviews_to_a_served_tag(cli, shared, tmp_path, page):
     cli(*export, "--no-table")  # the table changes no answer, and takes minutes
     with serving(tmp_path, *serve[1:]) as server:
         reply = httpx.post(f"{server.url}/classify", content=shlex.split(request)[-1], timeout=60).json()
-    assert [result["label"] for result in reply["results"]] == ["taste", "texture", "other"]
+        groups = {"taste": TASTE, "texture": TEXTURE, "other": "expensive previous local french happy weekly"}
+        tags = {label: [one["label"] for one in server.classify(words.split())] for label, words in groups.items()}
+    assert [list(result["probabilities"]) for result in reply["results"]] == [list(groups)] * 3
+    for label in groups:  # each label is given most often to its own kind of word
+        assert max(tags, key=lambda kind: tags[kind].count(label) / len(tags[kind])) == label

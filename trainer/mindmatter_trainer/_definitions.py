@@ -61,6 +61,7 @@ class Recipe(Strict):
     head_rate_factor: float = Field(gt=0)
     clip: float = Field(ge=0)
     quantize: bool
+    balanced: bool = False
     gloss_dropout: float = Field(0, ge=0, lt=1)
     word_dropout: float = Field(0, ge=0, lt=1)
     input: InputRecipe

@@ -77,9 +77,9 @@ class Learner:
             "note": f"People gave {kinds['person']} answers, and models {kinds['model']}.",
         }
         settings = project.settings
-        return train(
-            project.labelled(asks), [project.task], settings.recipe, seed=settings.seed, folder=folder, provenance=made
-        )
+        # The fast learner's head weighs its labels equally, and so must its final model, or rare labels fade.
+        recipe = settings.recipe.changed(balanced=settings.learner == "fast" or None)
+        return train(project.labelled(asks), [project.task], recipe, seed=settings.seed, folder=folder, provenance=made)
 
 
 class FastLearner(Learner):

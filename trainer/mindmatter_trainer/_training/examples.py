@@ -52,6 +52,11 @@ def to_examples(labelled: Sequence[Labelled], tasks: Sequence[Task], recipe: Rec
         for name, label in one.labels.items():
             hard = [label == other for other in heads[name].task.labels]
             target[heads[name].columns] = one.shares.get(name, hard) if recipe.graded else hard
+    for head in heads.values() if recipe.balanced else ():
+        own = targets[:, head.columns]  # a target's size is its weight in the loss
+        counts = own.sum(axis=0)
+        weights = counts.sum() / max(1, np.count_nonzero(counts)) / counts.clip(1e-9)
+        own *= weights[own.argmax(axis=1), None]
     inputs = [one.item.parts(recipe.input, _covered(one, tasks)) or (one.item.word, "") for one in labelled]
     return Examples(inputs, targets)
 
