@@ -46,7 +46,7 @@ bento: install
 bench: install-dev .venv-peer/.ready
 	$(BIN)/python -m loadtests.bench $(ARGS)
 
-load soak overload: .venv/.developing
+soak overload load: .venv/.developing
 	$(BIN)/python -m loadtests.endurance $@ $(ARGS)
 
 proto: .venv/.developing

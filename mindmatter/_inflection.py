@@ -3,21 +3,19 @@
 import re
 from collections.abc import Callable
 
-_ENDINGS = {"adj": ("er", "est"), "verb": ("s", "ed", "ing"), "noun": ("s", "men"), "adv": ()}
+ENDINGS = {"adj": ("er", "est"), "verb": ("s", "ed", "ing"), "noun": ("s", "men"), "adv": ()}
 # "hop" would double its consonant, so "hoping" comes from "hope".
 _WOULD_DOUBLE = re.compile(r"(?<![aeiou])[aeiou][^aeiouwxy]$")
 
 
 def regular_bases(form: str, pos: str, is_lemma: Callable[[str], bool]) -> list[str]:
-    """The lemmas of which `form` is a regular inflection. One ending comes off, never two."""
-    if not form.endswith(_ENDINGS[pos]):
-        return []
+    """The lemmas of which `form`, which has one of the `ENDINGS`, is an inflection. Only one comes off."""
     if form.endswith("s"):
         bases = _without_s(form)
     elif form.endswith("men"):
         bases = [form[:-3] + "man"]
     else:
-        ending = next(ending for ending in _ENDINGS[pos] if form.endswith(ending))
+        ending = next(ending for ending in ENDINGS[pos] if form.endswith(ending))
         bases = _before_vowel(form.removesuffix(ending), is_lemma)
     # Shorter lemmas are letters, numerals and symbols: "lest" is no superlative of "l".
     shortest = 3 if pos == "adj" else 2

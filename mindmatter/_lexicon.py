@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from ._errors import MindmatterError
-from ._inflection import regular_bases
+from ._inflection import ENDINGS, regular_bases
 from ._spelling import MAX_WORD_LENGTH, normalize
 
 Pos = Literal["adj", "verb", "noun", "adv"]
@@ -91,11 +91,12 @@ class Lexicon:
     def _inflected(self, key: str, parts: Sequence[Pos]) -> list[int]:
         found = []
         for pos in parts:
-            is_lemma, irregular = partial(self._is_lemma, pos), self._irregular[pos]
-            bases = irregular.get(key) or regular_bases(key, pos, is_lemma)
-            if pos == "verb" and not bases and " " in key:  # "gave up"
+            bases = self._irregular[pos].get(key)
+            if not bases and key.endswith(ENDINGS[pos]):
+                bases = regular_bases(key, pos, partial(self._is_lemma, pos))
+            if not bases and pos == "verb" and " " in key:  # "gave up"
                 head, tail = key.split(" ", 1)
-                bases = [f"{base} {tail}" for base in irregular.get(head) or regular_bases(head, pos, is_lemma)]
+                bases = [f"{self.keys[row]} {tail}" for row in self._inflected(head, (pos,))]
             if bases:
                 found += [row for base in bases for row in self._exact(base, (pos,))]
         return found

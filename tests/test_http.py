@@ -48,6 +48,12 @@ def test_a_bad_request_names_its_cause(server, body, cause):
     assert cause in reply.json()["error"]["message"]
 
 
+def test_a_repeated_word_is_answered_for_its_own_task_and_pos(server, classifier):
+    words = ["love", "Love", "zzxq", "love"]
+    for options in [{}, {"pos": "noun"}, {"task": "category"}, {"task": "attribute"}] * 2:
+        assert server.classify(words, **options) == [*map(result_fields, classifier.classify(words, **options))]
+
+
 def test_count_limits(server):
     assert len(server.classify(["a"] * 10_000)) == 10_000
     assert server.http.post("/classify", json={"words": ["a"] * 10_001}).status_code == 413

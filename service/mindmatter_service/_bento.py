@@ -1,5 +1,6 @@
 """The BentoML service: its workers, their life cycle, and the two transports in each."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -55,6 +56,8 @@ class Mindmatter:
             await _worker["grpc"].start()
         gc.collect()
         gc.freeze()  # or each full collection would walk the lexicon, and pause every request
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)  # glibc would keep what expanding the weights left free
         log.info("Serving %(model)s on %(provider)s.", core.info())
 
     @bentoml.on_shutdown

@@ -24,6 +24,7 @@ from mindmatter._results import result_fields
 
 from . import _metrics
 from ._batcher import Batcher, yield_to_requests
+from ._recent import Recent
 from ._refusals import Refusal
 from ._requests import ClassifyGlossesRequest, ClassifyRequest, ListTagsRequest, Request, SensesRequest
 from ._settings import Settings
@@ -62,6 +63,7 @@ class Core:
         self._live = ThreadPoolExecutor(2, initializer=yield_to_requests)
         self._large: Counter[ThreadPoolExecutor] = Counter()
         self._queued = 0
+        self._recent = Recent()
         prefix = secrets.token_hex(6)
         self._ids = (f"{prefix}-{number}" for number in itertools.count(1))
 
@@ -113,6 +115,8 @@ class Core:
         """The rendered reply. Live work is dropped if the task is cancelled, or `gone()` returns first."""
         work, live = self._measure(request)
         if work <= _INLINE_WORK:
+            if not live and isinstance(request, ClassifyRequest) and not (request.guess or request.explain):
+                return render(self._look_up(request))
             plan = self._plan(request)
             return render(plan.finish(await self._score(plan.texts, gone) if plan.texts else self.planner.no_scores))
         threads, run = self._live if live else self._look_ups, asyncio.get_running_loop().run_in_executor
@@ -125,6 +129,22 @@ class Core:
             return await run(threads, lambda: render(plan.finish(scores)))
         finally:
             self._large[threads] -= 1
+
+    def _look_up(self, request: ClassifyRequest) -> Reply:
+        """The commonest request: a few words, all answered by the table."""
+        head, pos, words = self.planner.head(request.task), request.pos, request.words
+        head.parts(pos)
+        results = self._recent.recall(head.task.name, pos, words)
+        unknown = 0
+        if new := [place for place, result in enumerate(results) if result is None]:
+            plan = self.planner.words([words[place] for place in new], pos, request.task, False, False)
+            for place, result in zip(new, plan.finish(self.planner.no_scores), strict=True):
+                results[place] = self._recent.keep(head.task.name, pos, result)
+                unknown += result.label is None
+        for source, count in (("wordnet", len(words) - unknown), ("unknown", unknown)):
+            if count:
+                _metrics.words(source).inc(count)
+        return {"model": self._model, "task": head.task.name, "results": results}
 
     def _measure(self, request: Request) -> tuple[int, bool]:
         """Check the count limits. Returns the work of planning, and whether it is for the live path."""
