@@ -43,12 +43,13 @@ def train(
     from .._training.train import train as fine_tune  # torch is slow to import: check the files first
 
     _, run = fine_tune(
-        without_families(labelled, held_out),
+        labelled,
         tasks,
         chosen,
         seed=seed,
         folder=out,
         dev=dev_labels,
+        exclude=held_out,
         provenance={"labels": [path.name for path in labels], "note": note},
     )
     scores = run.dev or {}

@@ -8,6 +8,7 @@ from mindmatter._lexicon import load_lexicon
 from mindmatter._tasks import Task, heads_of
 
 from .._definitions import Recipe
+from .._labels import Item
 from .examples import Examples
 
 
@@ -15,6 +16,16 @@ def covered_rows(tasks: Sequence[Task]) -> list[int]:
     """The lexicon's entries and synsets in any part of speech that a task covers."""
     parts = [pos for task in tasks for pos in task.pos]
     return load_lexicon().rows(parts) + load_lexicon().rows(parts, senses=True)
+
+
+def shown_rows(rows: Sequence[int], exclude: Sequence[Item]) -> list[int]:
+    """The places in `rows` that the student may see. An excluded word must stay unseen, for `guess` too."""
+    lexicon, taken = load_lexicon(), {key for item in exclude for key in item.family()}
+    return [
+        place
+        for place, row in enumerate(rows)
+        if row >= lexicon.entry_count or taken.isdisjoint(lexicon.family(lexicon.lemmas[row]))
+    ]
 
 
 def blend_senses(scores: np.ndarray, rows: Sequence[int], weight: float) -> np.ndarray:

@@ -10,9 +10,9 @@ from mindmatter._files import replacing
 from mindmatter._tasks import Task, heads_of
 
 from .._definitions import Distillation, Recipe
-from .._labels import Labelled, require_two_classes, without_families
+from .._labels import Item, Labelled, require_two_classes, without_families
 from .._progress import say
-from .distill import blend_senses, covered_rows, lexicon_inputs, student_examples
+from .distill import blend_senses, covered_rows, lexicon_inputs, shown_rows, student_examples
 from .examples import Examples, split, to_examples, with_glosses
 from .network import Network
 from .runs import Run, claimed, fingerprint, label_counts, load_run, train_once
@@ -26,12 +26,13 @@ def train(
     seed: int = 0,
     folder: Path | None = None,
     dev: Sequence[Labelled] = (),
+    exclude: Sequence[Item] = (),
     provenance: dict[str, Any] | None = None,
 ) -> tuple[Network, Run]:
     """Fine-tune, or resume in `folder`. Without `dev`, a share of the labels is held out for it."""
     heads_of(tasks)
     dev = with_glosses(dev, tasks)
-    labelled = without_families(with_glosses(labelled, tasks), [one.item for one in dev])
+    labelled = without_families(with_glosses(labelled, tasks), [*exclude, *(one.item for one in dev)])
     for task in tasks:
         require_two_classes(labelled, task, "The training set")
     if not dev:
@@ -45,17 +46,21 @@ def train(
         data=fingerprint(examples, held_out),
         provenance={**(provenance or {}), "examples": counts},
     )
-    return _train_in(folder, run, examples, held_out)
+    return _train_in(folder, run, examples, held_out, exclude)
 
 
-def _train_in(folder: Path | None, run: Run, examples: Examples, dev: Examples) -> tuple[Network, Run]:
+def _train_in(
+    folder: Path | None, run: Run, examples: Examples, dev: Examples, exclude: Sequence[Item] = ()
+) -> tuple[Network, Run]:
     if folder is None:
-        return _train(None, run, examples, dev)
+        return _train(None, run, examples, dev, exclude)
     with claimed(folder, run) as stored:
-        return load_run(folder) if stored.dev else _train(folder, run, examples, dev)
+        return load_run(folder) if stored.dev else _train(folder, run, examples, dev, exclude)
 
 
-def _train(folder: Path | None, run: Run, examples: Examples, dev: Examples) -> tuple[Network, Run]:
+def _train(
+    folder: Path | None, run: Run, examples: Examples, dev: Examples, exclude: Sequence[Item]
+) -> tuple[Network, Run]:
     plan = run.recipe.distill
     if plan is None:
         return train_once(folder, run, examples, dev)
@@ -64,6 +69,8 @@ def _train(folder: Path | None, run: Run, examples: Examples, dev: Examples) -> 
     texts = [run.recipe.input.text(*one) for one in inputs]
     scores = [_teacher_scores(folder, run, plan, n, examples, dev, texts) for n in range(len(plan.teachers))]
     targets = blend_senses(np.mean(scores, axis=0), rows, plan.sense_weight)
+    shown = shown_rows(rows, exclude)
+    targets, rows, inputs = targets[shown], [rows[n] for n in shown], [inputs[n] for n in shown]
     say(f"Student: {run.recipe.base}, on {len(rows):,} words and senses")
     student = run.recipe.changed(epochs=plan.epochs, batch_size=plan.batch_size, learning_rate=plan.learning_rate)
     return train_once(folder, run, student_examples(targets, rows, inputs, examples, run.tasks), dev, student)
