@@ -127,3 +127,19 @@ def test_the_load_test_runs_both_transports_and_checks_their_answers():
     done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, timeout=300)
     assert done.returncode == 0, done.stderr
     assert all(re.search(rf"{kind} +known +[1-9]", done.stdout + done.stderr) for kind in ("HTTP", "gRPC"))
+
+
+def test_an_answered_request_leaves_no_timer_behind():
+    script = """if True:
+        import asyncio, httpx
+        from mindmatter_service._bento import Mindmatter
+
+        async def main():
+            async with httpx.AsyncClient(transport=httpx.ASGITransport(Mindmatter.to_asgi())) as client:
+                (await client.get("http://127.0.0.1/livez")).raise_for_status()
+            print(sum(not timer.cancelled() for timer in asyncio.get_running_loop()._scheduled))
+
+        Mindmatter.inject_config()
+        asyncio.run(main())
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split()[-1] == "0"

@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 import bentoml
+from bentoml._internal.server.http import traffic
 
 from mindmatter._errors import MindmatterError
 
@@ -15,6 +16,9 @@ from ._preflight import check_model, free_address
 from ._settings import load_settings
 
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # ONNX Runtime has each worker's share of the cores
+# BentoML's time-out cannot be turned off, and keeps each request's timer until it expires: megabytes a second
+# under load. The transports bound uploads and the queue themselves.
+traffic.TimeoutMiddleware = lambda app, timeout: app
 
 log = logging.getLogger("mindmatter")
 _worker: dict[str, Any] = {}
@@ -27,7 +31,6 @@ _worker: dict[str, Any] = {}
     metrics={"enabled": False},
     logging={"access": {"enabled": False}},
     tracing={"excluded_urls": ".*"},
-    traffic={"timeout": 3600},
 )
 class Mindmatter:
     @bentoml.on_deployment
