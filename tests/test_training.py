@@ -9,8 +9,11 @@ from safetensors.torch import load_file
 
 from loadtests.processes import COMMAND, eventually, running
 from mindmatter import Classifier
+from mindmatter._lexicon import load_lexicon
 from mindmatter_trainer._definitions import load_recipe
+from mindmatter_trainer._labels import Item
 from mindmatter_trainer._training import export
+from mindmatter_trainer._training.distill import shown_rows
 from support import MENTAL, PHYSICAL
 
 
@@ -106,3 +109,9 @@ def test_distillation_teaches_words_that_have_no_label(train, cli, tmp_path, tin
     cli("export", "run", "--out", "bundle")
     student = [tag.probabilities["mental"] for tag in Classifier("bundle").tags()]
     assert np.corrcoef(student, np.load("run/teacher-1/scores.npy")[: len(student), 0])[0, 1] > 0.5
+
+
+def test_the_student_never_sees_an_excluded_word():
+    lexicon = load_lexicon()
+    rows = [lexicon.find("walk", ["verb"]), lexicon.find("walk", ["noun"]), lexicon.find("blue"), lexicon.entry_count]
+    assert shown_rows(rows, [Item("walked")]) == [2, 3]
