@@ -14,8 +14,8 @@ from ._tokens import Tokens
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 BATCH_TOKENS = {CPU: 768, CUDA: 32768}
-# Padding worth adding to an input to spare it a call of its own.
-PADDING_SLACK = {CPU: 12, CUDA: 512}
+# Padding worth adding to a batch to spare another call. A CPU call costs about as much as this many tokens.
+PADDING_SLACK = {CPU: 24, CUDA: BATCH_TOKENS[CUDA]}
 _OUT_OF_MEMORY = ("out of memory", "failed to allocate", "alloc_failed", "available memory")
 _WARM_UP = ["calm: not agitated", "damp: slightly wet; a little moist to the touch", "ponder"]
 

@@ -55,6 +55,11 @@ def test_requests_merge_by_length():
     assert run_together([[[1] * 5], [[2] * 90], [[3] * 6], [[4] * 88]], 500)[1] in ([[1, 3], [2, 4]], [[1, 3], [4, 2]])
 
 
+def test_a_batch_takes_like_lengths_from_anywhere_in_a_request():
+    _, batches, _ = run_together([[[1] * 20], [[2] * 90, [3] * 20, [4] * 3], [[5] * 3, [6] * 3]], 60)
+    assert batches[0][:2] == [1, 3]
+
+
 def test_abandoned_work_is_dropped():
     assert run_together([[[1]], [[2]], [[3]]], 500, cancel=[1])[1] == [[1, 3]]
 

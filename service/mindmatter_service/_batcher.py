@@ -20,12 +20,16 @@ from . import _metrics
 class _Job:
     inputs: Sequence[list[int]]
     scores: np.ndarray
-    waiting: list[int]  # indices into `inputs`, the longest last
+    waiting: dict[int, list[int]]  # indices into `inputs`, by length
+    left: int
     future: Future[np.ndarray] = field(default_factory=Future)
 
-    @property
-    def length(self) -> int:
-        return len(self.inputs[self.waiting[-1]])
+    def take(self, length: int) -> int:
+        index = self.waiting[length].pop()
+        if not self.waiting[length]:
+            del self.waiting[length]
+        self.left -= 1
+        return index
 
 
 def yield_to_requests() -> None:
@@ -54,8 +58,10 @@ class Batcher:
 
     def submit(self, inputs: Sequence[list[int]]) -> Future[np.ndarray]:
         """Scores in the order of `inputs`. Cancel the future to drop what has not run yet."""
-        order = sorted(range(len(inputs)), key=lambda index: len(inputs[index]))
-        job = _Job(inputs, np.empty((len(inputs), self.engine.width), np.float32), order)
+        waiting: dict[int, list[int]] = {}
+        for index, ids in enumerate(inputs):
+            waiting.setdefault(len(ids), []).append(index)
+        job = _Job(inputs, np.empty((len(inputs), self.engine.width), np.float32), waiting, len(inputs))
         with self._changed:
             self._jobs.append(job)
             self._changed.notify()
@@ -86,7 +92,7 @@ class Batcher:
         with self._changed:
             while True:
                 self._jobs = deque(job for job in self._jobs if job.waiting and not job.future.done())
-                _metrics.queue_depth.set(sum(len(job.waiting) for job in self._jobs))
+                _metrics.queue_depth.set(sum(job.left for job in self._jobs))
                 if self._jobs or self._closed:
                     break
                 self._changed.wait()
@@ -95,18 +101,18 @@ class Batcher:
         return self._fill(jobs) if jobs else []
 
     def _fill(self, jobs: list[_Job]) -> list[tuple[_Job, int]]:
-        """The leader's longest input, then those nearest to it in length while padding stays cheap."""
+        """The leader's longest input, then any request's nearest to it in length, while padding stays cheap."""
         batch: list[tuple[_Job, int]] = []
-        width = lead = jobs[0].length
-        slack, budget = PADDING_SLACK[self.engine.provider], self.max_tokens
-        for job in sorted(jobs, key=lambda job: abs(job.length - lead)):
-            while job.waiting:
-                wider = max(width, job.length)
-                padding = wider - job.length + (wider - width) * len(batch)
-                if batch and (padding > slack or wider * (len(batch) + 1) > budget):
+        width = lead = max(jobs[0].waiting)
+        slack, budget, tokens = PADDING_SLACK[self.engine.provider], self.max_tokens, 0
+        groups = [(job, length) for job in jobs for length in job.waiting]
+        for job, length in sorted(groups, key=lambda group: abs(group[1] - lead)):
+            while length in job.waiting:
+                padded = max(width, length) * (len(batch) + 1)
+                if batch and (padded > budget or padded - tokens - length > slack):
                     break
-                batch.append((job, job.waiting.pop()))
-                width = wider
+                batch.append((job, job.take(length)))
+                width, tokens = max(width, length), tokens + length
         return batch
 
     def _run(self, batch: list[tuple[_Job, int]]) -> None:
