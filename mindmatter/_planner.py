@@ -3,7 +3,7 @@
 The library runs a plan at once. The service hands its texts to the batcher.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -66,15 +66,15 @@ class Planner:
             scores = known.finish(live[: len(known.texts)])
             if guesses:
                 scores = np.vstack([scores, live[len(known.texts) :]])
-            verdicts: dict[object, Verdict] = dict(zip([*rows, *guesses], _verdicts(head, scores), strict=True))
+            keys = [spellings.get(word) if found[word] is None else found[word] for word in words]
+            places: dict[object, int] = {key: place for place, key in enumerate([*rows, *guesses])}
+            verdicts = _verdicts(head, scores[[places[key] for key in keys if key in places]])
             results = []
-            for word in words:
-                if (row := found[word]) is not None:
-                    label, shares = verdicts[row]
-                    result = Result(word, lexicon.lemmas[row], lexicon.pos[row], label, shares.copy(), "wordnet")
-                elif spelling := spellings.get(word):
-                    label, shares = verdicts[spelling]
-                    result = Result(word, None, None, label, shares.copy(), "guess")
+            for word, key in zip(words, keys, strict=True):
+                if isinstance(key, int):
+                    result = Result(word, lexicon.lemmas[key], lexicon.pos[key], *next(verdicts), "wordnet")
+                elif key:
+                    result = Result(word, None, None, *next(verdicts), "guess")
                 else:
                     result = Result(word, None, None, None, None, "unknown")
                 results.append(result)
@@ -174,13 +174,12 @@ class Planner:
         return Plan([self._input.text(*one) for one in inputs], finish)
 
 
-def _verdicts(head: Head, scores: np.ndarray) -> Iterable[Verdict]:
+def _verdicts(head: Head, scores: np.ndarray) -> Iterator[Verdict]:
+    """Lazy, and read by column: a list and a tuple kept for each row would set off the garbage collector."""
     probabilities, choices = head.decide(scores)
-    labels = head.labels
-    return [
-        (labels[choice], dict(zip(labels, shares)))  # noqa: B905 (a keyword makes this hot call slow)
-        for choice, shares in zip(choices.tolist(), probabilities.round(4).tolist(), strict=True)
-    ]
+    labels, rows = head.labels, zip(*probabilities.round(4).T.tolist(), strict=True)
+    for choice, shares in zip(choices.tolist(), rows, strict=True):
+        yield labels[choice], dict(zip(labels, shares))  # noqa: B905 (a keyword makes this hot call slow)
 
 
 def _spelling(word: str) -> str:
