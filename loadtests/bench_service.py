@@ -11,7 +11,7 @@ from matplotlib.figure import Figure as Plot
 
 from mindmatter import Classifier
 
-from .figures import Figure, median_seconds, ratio
+from .figures import Figure, in_turns, median_seconds, ratio
 from .peers import bare_uvicorn, infinity
 from .processes import Server, serving
 from .workload import Workload
@@ -53,7 +53,7 @@ def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
         theirs, table, model = map(_best, curves.values())
         yield ratio("Known words against Infinity", table, theirs, "words/s", "≥ 500×")
         yield ratio("Live path against Infinity", model, theirs, "words/s", "≥ 3×")
-        steady, alone = _steady_rate(server, live, seconds), _alone(classifier, texts[:2000])
+        steady, alone = in_turns(3, lambda: _steady_rate(server, live, seconds), lambda: _alone(classifier, texts))
         yield ratio("Live path against ONNX Runtime alone", steady, alone, "words/s", "≥ 0.85×")
         yield _cpu_per_request(server, known, folder, seconds)
         yield _under_saturation(server, known, live, seconds)
@@ -72,10 +72,10 @@ def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
 def _steady_rate(server: Server, live: Sequence[object], seconds: int) -> float:
     """Words scored in the middle of a load. wrk's own count leaves out the requests that it ends on."""
     with ThreadPoolExecutor() as threads:
-        load = threads.submit(wrk, server, "/classify-glosses", live, 8, 2 * seconds + 3)
+        load = threads.submit(wrk, server, "/classify-glosses", live, 8, seconds + 3)
         time.sleep(2)
         started, before = time.perf_counter(), server.metric("mindmatter_batch_size_sum")
-        time.sleep(2 * seconds)
+        time.sleep(seconds)
         rate = (server.metric("mindmatter_batch_size_sum") - before) / (time.perf_counter() - started)
         load.result()
     server.settle()
@@ -84,7 +84,7 @@ def _steady_rate(server: Server, live: Sequence[object], seconds: int) -> float:
 
 def _alone(classifier: Classifier, texts: list[str]) -> float:
     engine = classifier._engine
-    inputs, _ = engine.tokens.encode(texts)
+    inputs, _ = engine.tokens.encode(texts[:2000])
     return len(inputs) / median_seconds(lambda: engine.run_sorted(inputs), 1)
 
 
@@ -107,13 +107,12 @@ def _under_saturation(server: Server, known: Sequence[object], live: Sequence[ob
 
 
 def _per_word(server: Server, workload: Workload) -> Figure:
-    costs = []
-    for count in (10_000, 1000):
+    def cost(count: int) -> float:
         body = json.dumps({"words": workload.distinct_words(count)})
-        post = partial(server.http.post, "/classify", content=body)
-        post().raise_for_status()
-        costs.append(1e6 * median_seconds(post, 15) / count)
-    return ratio("Time a word, at 10,000 against 1,000 a request", costs[0], costs[1], "µs", "flat")
+        return 1e6 * median_seconds(lambda: server.http.post("/classify", content=body).raise_for_status(), 1) / count
+
+    many, few = in_turns(25, partial(cost, 10_000), partial(cost, 1000))
+    return ratio("Time a word, at 10,000 against 1,000 a request", many, few, "µs", "flat")
 
 
 def _plot(curves: dict[str, list[Load]], path: Path) -> None:

@@ -27,3 +27,9 @@ def median_seconds(action: Callable[[], object], times: int) -> float:
         return time.perf_counter() - started
 
     return statistics.median(once() for _ in range(times))
+
+
+def in_turns(rounds: int, *measures: Callable[[], float]) -> list[float]:
+    """The median of each measure. They take turns, so that a change in the machine's speed touches all alike."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*results, strict=True)]
