@@ -9,7 +9,7 @@ from typing import Any
 import grpc
 import grpc.experimental.gevent
 import requests
-from locust import User, constant_throughput
+from locust import User
 
 from loadtests.workload import Workload
 from mindmatter import Classifier, Result
@@ -40,8 +40,14 @@ def _check(results: list[tuple[str, Any]], expected: list[Result]) -> None:
 
 class Caller(User):
     abstract = True
-    wait_time = constant_throughput(1)
     transport = ""
+    _due = 0.0
+
+    def wait_time(self) -> float:
+        """A request a second on average, at random: users in step would arrive in the same order every second."""
+        now = time.monotonic()
+        self._due = (self._due or now) + random.expovariate(1)
+        return max(0, self._due - now)
 
     def call(self, method: str, fields: dict[str, Any]) -> list[tuple[str, Any]]:
         raise NotImplementedError
