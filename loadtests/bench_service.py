@@ -21,14 +21,17 @@ SIZE = 32
 CONNECTIONS = (1, 2, 4, 8)
 
 
-def _sweep(server: Server, path: str, bodies: Sequence[object], seconds: int) -> list[Load]:
-    wrk(server, path, bodies, 2, 2)  # warm-up
-    loads = []
-    for connections in CONNECTIONS:
+def _sweep(seconds: int, sides: dict[str, tuple[Server, str, Sequence[object]]]) -> dict[str, list[Load]]:
+    """Each side's load at each number of connections. They take turns, as the machine's speed may drift."""
+    curves: dict[str, list[Load]] = {name: [] for name in sides}
+    for server, path, bodies in sides.values():
+        wrk(server, path, bodies, 2, 2)  # warm-up
         server.settle()
-        loads.append(wrk(server, path, bodies, connections, seconds))
-    server.settle()
-    return loads
+    for connections in CONNECTIONS:
+        for name, (server, path, bodies) in sides.items():
+            curves[name].append(wrk(server, path, bodies, connections, seconds))
+            server.settle()
+    return curves
 
 
 def _best(loads: Sequence[Load]) -> float:
@@ -42,14 +45,15 @@ def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
     live = [{"entries": entries[start : start + SIZE]} for start in range(0, len(entries), SIZE)]
     singles = [{"entries": [entry]} for entry in entries]
     texts = [f"{entry['word']}: {entry['gloss']}" for entry in entries]
-    curves = {}
-    with infinity(folder) as peer:
-        bodies = [{"model": "peer", "input": texts[start : start + SIZE]} for start in range(0, len(texts), SIZE)]
-        curves["Infinity"] = _sweep(peer, "/classify", bodies, 2 * seconds)
-        peer_memory = peer.worker_megabytes()
+    inputs = [{"model": "peer", "input": texts[start : start + SIZE]} for start in range(0, len(texts), SIZE)]
     with serving(folder, "--device", "cpu") as server:
-        curves["mindmatter, known words"] = _sweep(server, "/classify", known, seconds)
-        curves["mindmatter, live"] = _sweep(server, "/classify-glosses", live, 2 * seconds)
+        with infinity(folder) as peer:
+            sides: dict[str, tuple[Server, str, Sequence[object]]] = {
+                "Infinity": (peer, "/classify", inputs),
+                "mindmatter, known words": (server, "/classify", known),
+                "mindmatter, live": (server, "/classify-glosses", live),
+            }
+            curves, peer_memory = _sweep(2 * seconds, sides), peer.worker_megabytes()
         theirs, table, model = map(_best, curves.values())
         yield ratio("Known words against Infinity", table, theirs, "words/s", "≥ 500×")
         yield ratio("Live path against Infinity", model, theirs, "words/s", "≥ 3×")
