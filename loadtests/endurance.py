@@ -17,7 +17,7 @@ from .workload import Workload
 
 ROOT = Path(__file__).resolve().parent.parent
 Seconds = Annotated[int, typer.Option(min=1, max=3600)]
-Users = Annotated[int, typer.Option(min=2, max=1000, help="Each sends a request a second.")]
+Users = Annotated[int, typer.Option(min=2, max=1000, help="Each sends a request a second, on average.")]
 app = typer.Typer(add_completion=False)
 
 
