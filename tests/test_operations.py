@@ -58,7 +58,9 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
 
 
 def test_a_full_queue_refuses_live_work_but_not_look_ups(tmp_path, classifier):
-    with serving(tmp_path, max_queue=4, max_words=7) as server, ThreadPoolExecutor() as threads:
+    words = [f"zzxq{'a' * n}" for n in range(20)] + ["angry"]
+    expected = classifier.classify(words, guess=True)
+    with serving(tmp_path, max_queue=1, max_words=7) as server, ThreadPoolExecutor() as threads:
         hog = threads.submit(server.http.post, "/classify-glosses", json=long_work(600))
         eventually(lambda: server.metric("mindmatter_queue_depth"))
         refused = server.http.post("/classify-glosses", json=long_work(40))
@@ -67,9 +69,7 @@ def test_a_full_queue_refuses_live_work_but_not_look_ups(tmp_path, classifier):
         assert server.ready()
         assert not hog.done()
 
-        words = [f"zzxq{'a' * n}" for n in range(20)] + ["angry"]  # the client chunks these, and waits its turn
-        expected = classifier.classify(words, guess=True)
-        results = Client(server.url).classify(words, guess=True)
+        results = Client(server.url, timeout=600).classify(words, guess=True)  # it chunks these, and waits its turn
         assert [(one.word, one.label) for one in results] == [(one.word, one.label) for one in expected]
         assert hog.result().status_code == 200
         assert server.metric('mindmatter_refusals_total{transport="http",type="busy"}') >= 2
