@@ -29,6 +29,7 @@ def test_the_papers_example(cli, tmp_path):
         ("reviews.CSV", f"Reviews\n\n{CSV},,\n".replace("\n", "\r\n").encode("cp1252")),
         ("reviews.tsv", "".join(f"{n}\t{text}\n" for n, text in enumerate(["Review Text", *TEXTS])).encode("utf-16")),
         ("reviews.jsonl", "\n\n".join(json.dumps({"user": "x", "reviewText": text}) for text in TEXTS).encode()),
+        ("titled.txt", f"Reviews\n\n{CSV}".encode()),
         ("reviews.txt", "\n\n".join(TEXTS).encode("utf-8-sig")),
     ],
 )
@@ -41,6 +42,9 @@ def test_corpora_as_people_save_them(tmp_path, name, content):
     ("name", "content", "cause"),
     [
         ("a.csv", "Id,Opinion\n1,good food\n", "Name the text column with --column"),
+        ("a.txt", "Id\tOpinion\nU1\tgood food\nU2\tbad, cold food\n", "Name the text column"),
+        ("a.txt", 'My data\n\nId;Opinion\nU1;good food\nU2;"bad;\ncold food"\n', "Name the text column"),
+        ("a.dat", "U1\tIt is very good food.\n" * 60, "has no header"),
         ("a.csv", "Id,Text\n1,good food\n2,good, cheap food\n", "line 3: malformed row"),
         ("a.jsonl", '{"text": "good food"}\n{"text"\n', "line 2: malformed row"),
         ("a.txt", "\n", "has no text"),
@@ -52,6 +56,14 @@ def test_a_bad_corpus_leaves_the_old_pool(cli, tmp_path, name, content, cause):
     (tmp_path / "pool.csv").write_text("kept")
     cli("extract", name, fails=cause)
     assert (tmp_path / "pool.csv").read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    "line", ["Yes, it is good.", "\tAn indented line", "Soft and sweet at first; then it went stale"]
+)
+def test_prose_is_no_table(tmp_path, line):
+    (tmp_path / "a.txt").write_text(f"{line}\n" * 5)
+    assert list(read_documents(tmp_path / "a.txt")) == [f"{line}\n"] * 5
 
 
 def test_the_reviews_give_the_papers_pool_here_and_on_dask(cli, shared, tmp_path, scheduler):

@@ -1,15 +1,16 @@
 """A corpus as a stream of plain texts. Nothing but the text column is ever read out of a row."""
 
+import csv
 import html
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, dropwhile, groupby, islice
 from pathlib import Path
 
 from mindmatter._errors import InputError
 from mindmatter._files import read_lines
-from mindmatter._tables import HEADER_WITHIN, column_name, find_header, table_rows
+from mindmatter._tables import HEADER_WITHIN, SEPARATORS, column_name, find_header, table_rows
 
 TEXT_COLUMNS = ("text", "review", "review_text", "reviewtext", "review_body", "body", "content", "comment")
 
@@ -36,7 +37,7 @@ def read_documents(
     lines = chain(start, lines)
     if kind in (".jsonl", ".ndjson", ".json") or (start and start[0].startswith('{"')):
         texts = _from_json(path, lines, columns)
-    elif kind in (".csv", ".tsv") or column or _has_header(start):
+    elif kind in (".csv", ".tsv") or column or _has_header(start) or _has_columns(start):
         texts = _from_table(path, start, lines, columns)
     elif paragraphs:
         texts = (" ".join(group) for blank, group in groupby(lines, str.isspace) if not blank)
@@ -51,11 +52,26 @@ def _has_header(start: list[str]) -> bool:
     return header is not None and len(header.columns) > 1 and all(name.count("_") < 3 for name in header.columns)
 
 
+def _has_columns(start: list[str]) -> bool:
+    """Rows of one width, after any title. Read as lines, their ids and names would pass for text."""
+    for separator in SEPARATORS:
+        rows = ([cell.strip() for cell in row] for row in csv.reader(start, delimiter=separator))
+        table = list(dropwhile(lambda row: sum(map(bool, row)) < 2, filter(any, rows)))
+        whole = table[:-1] if len(start) == HEADER_WITHIN else table
+        if len(whole) > 2 and len(set(map(len, whole))) == 1:
+            # Prose has commas too, so any mark but a tab needs a first row of short names.
+            names = all(len(cell.split()) <= 3 and not cell.endswith(tuple(".!?")) for cell in whole[0])
+            if names or separator == "\t":
+                return True
+    return False
+
+
 def _from_table(path: Path, start: list[str], lines: Iterator[str], columns: tuple[str, ...]) -> Iterator[str]:
     try:
         rows = table_rows(path, lines, columns, ())
     except InputError as error:
-        raise InputError(f"{error} Name the text column with --column.") from None
+        advice = " Name the text column with --column." if any(map(str.strip, start)) else ""
+        raise InputError(f"{error}{advice}") from None
     header = find_header(start, columns)
     column = next(name for name in columns if header and name in header.columns)
     for row in rows:
