@@ -19,12 +19,15 @@ _SAMPLE_BYTES = 4 << 20
 # Left to choose among all code pages, charset-normalizer reads a short English list as Arabic or Chinese.
 _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _MAX_LINE = 64 << 20
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 log = logging.getLogger("mindmatter")
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     """Stream the lines of a text file, gzipped or not, or of standard input for `-`."""
+    if path.suffix.lower() in _WORKBOOKS:
+        raise InputError(f"{path} is a workbook. Save it as CSV first.")
     replaced = 0
     try:
         with _open_bytes(path) as file:
@@ -72,6 +75,8 @@ def _encoding_of(sample: bytes, path: Path) -> str:
 def replacing(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
     """A file to write that takes the place of `path` only once it is whole."""
     text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
+    if text and path.suffix.lower() in _WORKBOOKS:
+        raise InputError(f"{path} names a workbook, but text would be written to it. Name a .csv file.")
     if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
         with path.open(mode, **text) as file:
             yield file

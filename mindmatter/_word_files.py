@@ -18,18 +18,17 @@ _POS_NAMES: dict[Pos, tuple[str, ...]] = {
 
 
 def row_pos(row: Row) -> Pos | None:
-    if not (name := row["pos"].lower().rstrip(".")):
+    cell = row["pos"] or row["part_of_speech"] or row["word_class"]
+    if not (name := cell.lower().rstrip(".")):
         return None
     for pos, names in _POS_NAMES.items():
         if name in names:
             return pos
-    raise row.error(f"unknown pos {row['pos']!r}. Use adj, verb, noun or adv.")
+    raise row.error(f"unknown pos {cell!r}. Use adj, verb, noun or adv.")
 
 
 def read_words(path: Path, encoding: str | None = None, others: tuple[str, ...] = ()) -> list[Row]:
     """Rows with a `word` cell. A table's rows keep their other cells."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise InputError(f"{path} is a workbook. Save it as CSV first.")
     lines = list(read_lines(path, encoding))
     header = find_header(lines[:HEADER_WITHIN], _WORD_COLUMNS, ("pos", *others))
     if header and (len(header.columns) > 1 or not _has_words(lines[: header.index])):

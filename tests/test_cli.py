@@ -75,6 +75,19 @@ def test_total_is_also_a_word_and_ascii_is_never_utf_16(cli, tmp_path):
     assert [row["lemma"] for row in rows] == ["", "blue", "total"]
 
 
+@pytest.mark.parametrize("column", ["POS", "Part of speech", "part-of-speech", "word class"])
+def test_the_pos_column_by_its_usual_names(cli, tmp_path, column):
+    (tmp_path / "words.csv").write_text(f"word,{column}\nlove,Noun\n")
+    assert rows_of(cli("classify", "--file", "words.csv", "--format", "csv").out)[0]["pos"] == "noun"
+
+
+def test_text_is_never_taken_for_a_workbook(cli, tmp_path):
+    cli("tags", "--out", "tags.xlsx", fails="Name a .csv file")
+    (tmp_path / "book.xlsx").write_bytes(b"PK\x03\x04\0")
+    for command in (["classify", "--file"], ["evaluate"], ["extract"]):
+        cli(*command, "book.xlsx", fails="Save it as CSV first")
+
+
 def test_a_missing_file(cli):
     cli("classify", "--file", "absent.txt", fails="Cannot read absent.txt")
 
