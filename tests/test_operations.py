@@ -77,7 +77,7 @@ def test_a_full_queue_refuses_live_work_but_not_look_ups(tmp_path, classifier):
 
 def test_the_clients_errors(server):
     with pytest.raises(InputError, match="unknown task"):
-        Client(server.url).classify([], task="colour")
+        Client(server.url.removeprefix("http://")).classify([], task="colour")
     with pytest.raises(ServiceError, match="Cannot reach"):
         Client(f"http://127.0.0.1:{free_ports(1)[0]}").classify(["blue"])
 
