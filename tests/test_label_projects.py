@@ -101,6 +101,27 @@ def test_a_wrong_row_records_nothing(label, tmp_path):
     assert asked(tmp_path / "p.db") == []
 
 
+def test_words_outside_the_pool_are_all_named(label, tmp_path):
+    (tmp_path / "batch.csv").write_text("word,label\npeppery,physical\nangry,mental\nrubbery,physical\n")
+    label("--batch-in", "batch.csv", fails="pool: 'peppery', 'rubbery'")
+    assert asked(tmp_path / "p.db") == []
+
+
+def test_a_changed_answer_is_reported(label, tmp_path):
+    for answer, reported in (("mental", False), ("mental", False), ("physical", True)):
+        (tmp_path / "batch.csv").write_text(f"word,label\nangry,{answer}\n")
+        assert ("earlier answers for 'angry'" in label("--batch-in", "batch.csv").err) == reported
+
+
+@pytest.mark.parametrize("option", ["--batch-out", "--labels-out", "--test-out"])
+def test_a_filled_sheet_is_never_replaced(label, tmp_path, option):
+    (tmp_path / "batch.csv").write_text("kept")
+    label(option, "batch.csv", fails="may hold labels")
+    label(option, "p.db", fails="may hold labels")
+    assert (tmp_path / "batch.csv").read_text() == "kept"
+    assert asked(tmp_path / "p.db") == []
+
+
 def test_two_label_blind_and_a_third_settles(label, tmp_path):
     label("--annotators", 2, "--batch-out", "a.csv", "--batch-size", 10, "--annotator", "a")
     words = fill(tmp_path / "a.csv")

@@ -16,7 +16,7 @@ from mindmatter._output import printable
 from mindmatter._spelling import normalize
 from mindmatter._tables import Row, column_name, read_table, table_rows, write_csv
 
-from .._labels import label_in, row_item
+from .._labels import label_in, listing, row_item
 from .._progress import say
 from .loop import Loop, NoWord
 from .pool import identity
@@ -27,9 +27,12 @@ _SKIP = "skip"
 _COLUMNS = ("label", "pos", "synset", "gloss")
 
 
-def write_batch(loop: Loop, path: Path, annotator: str, size: int) -> int:
-    if path.exists():
+def require_new(path: Path) -> None:
+    if path.is_file():
         raise InputError(f"{path} exists, and may hold labels. Name a new file.")
+
+
+def write_batch(loop: Loop, path: Path, annotator: str, size: int) -> int:
     project = loop.project
     asks = (loop.open_asks(annotator, settling=True) or loop.open_asks(annotator))[:size]
     try:
@@ -67,6 +70,7 @@ def _item_cells(project: Project, asks: Sequence[Ask]) -> tuple[list[str], list[
 
 
 def _write(path: Path, header: list[str], rows: list[list[str]], choices: Sequence[str]) -> None:
+    require_new(path)
     if path.suffix.lower() != ".xlsx":
         with replacing(path) as file:
             file.write("\ufeff")  # without it, Excel takes UTF-8 for a Windows code page
@@ -112,7 +116,7 @@ def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str
     for place, word in enumerate(project.pool):
         by_spelling[normalize(word.item.word)].append(place)
     given: dict[int, tuple[Row, str]] = {}
-    blank = 0
+    blank, absent = 0, []
     for row in _read(path, encoding):
         if "label" not in row.cells and len(row.cells) > 1:
             raise InputError(f"{path} has no column named label.")
@@ -126,11 +130,18 @@ def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str
                 raise row.error(f"the pool has {str(item)!r} more than once. Keep the sheet's pos column.")
             [number] = spelt
         if number is None:
-            raise row.error(f"{str(item)!r} is not in this project's pool.")
+            absent.append(item)
+            continue
         label = label_in(row, row["label"], [*task.labels, _SKIP])
         first, earlier = given.setdefault(number, (row, label))
         if earlier != label:
             raise row.error(f"{str(item)!r} is {label} here, but {earlier} on line {first.line}.")
+    if absent:
+        raise InputError(
+            f"{path} has words that are not in this project's pool: {listing(absent)}. No answer was recorded. "
+            "Take them out, or add them to the pool of a new project."
+        )
+    changed = []
     with project.transaction():
         asks, iteration, askable = {ask.item: ask for ask in project.asks}, loop.iteration, set(loop.askable)
         for number, (row, label) in given.items():
@@ -138,7 +149,11 @@ def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str
                 if number not in asks and number not in askable:
                     raise InputError("this word shares a lemma with a test word.")
                 ask = asks.get(number) or project.add_ask(number, iteration)
+                if (before := ask.answer_of(annotator)) and (before.label or _SKIP) != label:
+                    changed.append(project.pool[number].item)
                 project.answer(ask, annotator, kind, label if label in task.labels else None)
             except InputError as error:
                 raise row.error(str(error)) from None
+    if changed:
+        say(f"Replaced {annotator}'s earlier answers for {listing(changed)}.")
     return len(given), blank

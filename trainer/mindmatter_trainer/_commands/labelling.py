@@ -95,6 +95,8 @@ def label(
         Loop(made).prepare(vectors, documents)  # a base that will not load then leaves no project behind
         return made
 
+    for path in filter(None, (batch_out, labels_out, test_out)):
+        sheets.require_new(path)
     documents = read_documents(corpus, None, encoding) if corpus else ()
     existed, batches = project.exists(), batch_in or batch_out or simulate
     read_only = bool(status or labels_out or test_out) and existed and not (batches or given)
@@ -113,8 +115,6 @@ def label(
         if simulate:
             _simulate(loop, simulate, annotator or "simulated", encoding)
         for path, purpose in ((labels_out, "train"), (test_out, "test")):
-            if path and path.resolve() == project.resolve():
-                raise InputError(f"{path} is the project itself. Name another file.")
             if path:
                 print(f"Wrote {sheets.write_labels(opened, path, purpose)} labels to {path}.")  # type: ignore[arg-type]
         if not (batches or status or labels_out or test_out):
