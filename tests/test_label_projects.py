@@ -66,7 +66,9 @@ def test_the_test_set_comes_first_and_is_never_trained_on(label, labels_file, tm
 
 
 def test_a_missed_quota(label, labels_file):
-    assert "Iteration 1 missed its quota" in label("--simulate", labels_file, "--max-asks", 10, "--iterations", 1).out
+    outcome = label("--simulate", labels_file, "--max-asks", 10, "--iterations", 1)
+    assert "Iteration 1 missed its quota" in outcome.out
+    assert "Expect a weak model" in outcome.err
 
 
 def test_one_class_so_far(label, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from mindmatter._tasks import Task
 from mindmatter._word_files import row_pos
 
 _ITEM_COLUMNS = ("word", "lemma", "synset", "gloss")
+_FEW = 15
 
 log = logging.getLogger("mindmatter")
 
@@ -204,6 +206,13 @@ def require_two_classes(labelled: Sequence[Labelled], task: Task, source: str) -
             f"{source} has only one class: every line is {seen[0]!r} ({len(seen)} in all). "
             f"Add some of {', '.join(label for label in task.labels if label != seen[0])}."
         )
+
+
+def scarcity(labelled: Sequence[Labelled], task: Task) -> str:
+    """A warning about the labels that have few examples, or nothing."""
+    counts = Counter(one.labels.get(task.name) for one in labelled)
+    few = ", ".join(f"{label} ({counts[label]})" for label in task.labels if counts[label] < _FEW)
+    return few and f"Expect a weak model: there are fewer than {_FEW} examples of {few}."
 
 
 def listing(items: Sequence[object]) -> str:

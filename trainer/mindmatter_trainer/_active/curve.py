@@ -41,7 +41,7 @@ class Curve:
         }
         points = [point for point in self._points.values() if point]
         return {
-            "measure": "Macro F1 on the test set" if tests else "Cross-validated macro F1 (low: hard words are asked)",
+            "measure": "Macro F1 on the test set" if tests else "Cross-validated macro F1 (may read low: hard words)",
             "points": [[point.labels, point.score] for point in points if point.score is not None],
             "hint": plateau_hint(points),
         }

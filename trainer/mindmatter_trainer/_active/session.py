@@ -7,6 +7,7 @@ from typing import Any
 
 from mindmatter._errors import InputError, MindmatterError
 
+from .._labels import scarcity
 from .._progress import say
 from .curve import Curve
 from .loop import AwaitingTraining, Finished, Loop, NoWord
@@ -85,7 +86,9 @@ class Session:
     def finish(self) -> None:
         def job() -> None:
             self.loop.learner.finish()
-            self._outcome = f"The model is trained. Next: mindmatter export {self.loop.learner.folder} --out BUNDLE"
+            warning = scarcity(self.project.labelled(self.project.labels("train")), self.project.task)
+            step = f"Next: mindmatter export {self.loop.learner.folder} --out BUNDLE"
+            self._outcome = " ".join(filter(None, ["The model is trained.", warning, step]))
             say(self._outcome)
 
         with self.project.lock:

@@ -10,7 +10,7 @@ from mindmatter._files import replacing
 from mindmatter._tasks import Task, heads_of
 
 from .._definitions import Distillation, Recipe
-from .._labels import Item, Labelled, require_two_classes, without_families
+from .._labels import Item, Labelled, require_two_classes, scarcity, without_families
 from .._progress import say
 from .distill import blend_senses, covered_rows, lexicon_inputs, shown_rows, student_examples
 from .examples import Examples, split, to_examples, with_glosses
@@ -35,6 +35,8 @@ def train(
     labelled = without_families(with_glosses(labelled, tasks), [*exclude, *(one.item for one in dev)])
     for task in tasks:
         require_two_classes(labelled, task, "The training set")
+        if warning := scarcity(labelled, task):
+            say(warning)
     if not dev:
         labelled, dev = split(labelled, recipe.dev_share, seed)
     examples, held_out = to_examples(labelled, tasks, recipe), to_examples(dev, tasks, recipe)
