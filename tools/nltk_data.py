@@ -55,6 +55,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=sys.prefix) as folder:
         convert(given[0] if given else from_conda_forge(Path(folder) / "conda"), Path(folder) / "data")
         shutil.copytree(Path(folder) / "data", TARGET, dirs_exist_ok=True)
+    print(f"NLTK's data is ready in {TARGET}, from conda-forge's copy.")
 
 
 if __name__ == "__main__":
