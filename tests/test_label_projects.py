@@ -121,7 +121,7 @@ def test_a_filled_sheet_is_never_replaced(label, tmp_path, option):
     label(option, "batch.csv", fails="may hold labels")
     label(option, "p.db", fails="may hold labels")
     assert (tmp_path / "batch.csv").read_text() == "kept"
-    assert asked(tmp_path / "p.db") == []
+    assert "0 labels" in label("--status").out
 
 
 def test_two_label_blind_and_a_third_settles(label, tmp_path):

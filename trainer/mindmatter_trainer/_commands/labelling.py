@@ -95,8 +95,8 @@ def label(
         Loop(made).prepare(vectors, documents)  # a base that will not load then leaves no project behind
         return made
 
-    for path in filter(None, (batch_out, labels_out, test_out)):
-        sheets.require_new(path)
+    for target in filter(None, (batch_out, labels_out, test_out)):
+        sheets.require_new(target)
     documents = read_documents(corpus, None, encoding) if corpus else ()
     existed, batches = project.exists(), batch_in or batch_out or simulate
     read_only = bool(status or labels_out or test_out) and existed and not (batches or given)

@@ -55,10 +55,11 @@ def _has_header(start: list[str]) -> bool:
 def _has_columns(start: list[str]) -> bool:
     """Rows of one width, after any title. Read as lines, their ids and names would pass for text."""
     for separator in SEPARATORS:
-        rows = ([cell.strip() for cell in row] for row in csv.reader(start, delimiter=separator))
-        table = list(dropwhile(lambda row: sum(map(bool, row)) < 2, filter(any, rows)))
-        whole = table[:-1] if len(start) == HEADER_WITHIN else table
-        if len(whole) > 2 and len(set(map(len, whole))) == 1:
+        cells = ([cell.strip() for cell in row] for row in csv.reader(start, delimiter=separator))
+        rows = list(filter(any, cells))
+        table = list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows))
+        whole = table[:-1] if len(start) == HEADER_WITHIN else table  # the last row may be cut
+        if len(whole) > max(2, len(rows) / 2) and len(set(map(len, whole))) == 1:
             # Prose has commas too, so any mark but a tab needs a first row of short names.
             names = all(len(cell.split()) <= 3 and not cell.endswith(tuple(".!?")) for cell in whole[0])
             if names or separator == "\t":
