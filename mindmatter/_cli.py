@@ -1,5 +1,6 @@
 """The `mindmatter` command. A subcommand's module is imported only when it is called."""
 
+import io
 import logging
 import os
 import sys
@@ -57,6 +58,8 @@ def _app(called: str | None) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     handler = logging.StreamHandler()
     log = logging.getLogger("mindmatter")
     log.addHandler(handler)

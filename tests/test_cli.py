@@ -25,6 +25,12 @@ def test_standard_input_needs_no_heavy_import():
     assert not {"torch", "onnxruntime", "bentoml", "nltk"} & set(done.stderr.split())
 
 
+def test_output_is_utf_8_in_any_locale():
+    assert "naïve".encode() in subprocess.check_output(
+        [COMMAND, "classify", "naïve"], env={"PYTHONIOENCODING": "ascii"}
+    )
+
+
 def test_a_terminal_gets_bars(cli, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     out = cli("classify", "angry", "[red]\x1b[2J").out
