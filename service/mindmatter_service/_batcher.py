@@ -21,14 +21,12 @@ class _Job:
     inputs: Sequence[list[int]]
     scores: np.ndarray
     waiting: dict[int, list[int]]  # indices into `inputs`, by length
-    left: int
     future: Future[np.ndarray] = field(default_factory=Future)
 
     def take(self, length: int) -> int:
         index = self.waiting[length].pop()
         if not self.waiting[length]:
             del self.waiting[length]
-        self.left -= 1
         return index
 
 
@@ -61,7 +59,7 @@ class Batcher:
         waiting: dict[int, list[int]] = {}
         for index, ids in enumerate(inputs):
             waiting.setdefault(len(ids), []).append(index)
-        job = _Job(inputs, np.empty((len(inputs), self.engine.width), np.float32), waiting, len(inputs))
+        job = _Job(inputs, np.empty((len(inputs), self.engine.width), np.float32), waiting)
         with self._changed:
             self._jobs.append(job)
             self._changed.notify()
@@ -92,7 +90,7 @@ class Batcher:
         with self._changed:
             while True:
                 self._jobs = deque(job for job in self._jobs if job.waiting and not job.future.done())
-                _metrics.queue_depth.set(sum(job.left for job in self._jobs))
+                _metrics.queue_depth.set(sum(len(group) for job in self._jobs for group in job.waiting.values()))
                 if self._jobs or self._closed:
                     break
                 self._changed.wait()
