@@ -5,8 +5,7 @@ service: service.mindmatter_service._bento:Mindmatter
 description: Tells whether an English word is Mental or Physical.
 # BentoML ignores .gitignore, so only this list keeps other files, such as .env, out.
 include:
-  - /mindmatter/*.py
-  - /mindmatter/lexicon.sqlite
+  - /mindmatter/
   - /service/mindmatter_service/
   - /models/default/
   - /licenses/

@@ -4,8 +4,7 @@ name: mindmatter-service
 service: service.mindmatter_service._bento:Mindmatter
 description: Tells whether an English word is Mental or Physical.
 include:
-  - /mindmatter/*.py
-  - /mindmatter/lexicon.sqlite
+  - /mindmatter/
   - /service/mindmatter_service/
   - /models/default/
   - /licenses/

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mindmatter._bundle import open_bundle
+from mindmatter._bundle.bundle import open_bundle
 
 from .processes import Server, free_ports, running
 

@@ -3,8 +3,8 @@
 import random
 from itertools import accumulate
 
-from mindmatter._inputs import InputRecipe
-from mindmatter._lexicon import load_lexicon
+from mindmatter._bundle.inputs import InputRecipe
+from mindmatter._lexicon.lexicon import load_lexicon
 
 VOCABULARY = 50_000
 

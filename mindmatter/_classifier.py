@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from ._bundle import open_bundle
+from ._bundle.bundle import open_bundle
 from ._errors import InputError
-from ._paging import Level, plan_page
-from ._planner import Plan, Planner
+from ._inference.paging import Level, plan_page
+from ._inference.planner import Plan, Planner
 from ._results import Result, Sense, Tag, WordSenses
 
 if TYPE_CHECKING:
-    from ._engine import Engine
+    from ._inference.engine import Engine
 
 T = TypeVar("T")
 
@@ -91,7 +91,7 @@ class Classifier:
 
     @cached_property
     def _engine(self) -> "Engine":
-        from ._engine import Engine  # a table look-up should not pay for importing ONNX Runtime
+        from ._inference.engine import Engine  # a table look-up should not pay for importing ONNX Runtime
 
         return Engine(self._planner.bundle.path, self._planner.tokens, self._device)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ._classifier import checked_strings
 from ._errors import InputError, ServiceError
+from ._lexicon.spelling import MAX_WORD_LENGTH
 from ._results import Result
-from ._spelling import MAX_WORD_LENGTH
 
 
 class Client:

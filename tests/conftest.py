@@ -8,8 +8,8 @@ from hypothesis import settings
 
 from loadtests.processes import free_ports, running, serving
 from mindmatter import Classifier, _cli
-from mindmatter._inputs import InputRecipe
-from mindmatter._lexicon import load_lexicon
+from mindmatter._bundle.inputs import InputRecipe
+from mindmatter._lexicon.lexicon import load_lexicon
 from support import MENTAL, PHYSICAL, ROOT, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

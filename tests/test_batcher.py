@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindmatter._engine import CPU
+from mindmatter._inference.engine import CPU
 from mindmatter_service._batcher import Batcher
 
 POISON = -1

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from mindmatter import BundleError, Classifier
-from mindmatter._bundle import default_path
+from mindmatter._bundle.bundle import default_path
 
 
 @pytest.fixture

@@ -4,8 +4,9 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from mindmatter import DeviceError, _engine
-from mindmatter._engine import CPU, CUDA, Engine
+from mindmatter import DeviceError
+from mindmatter._inference import engine as _engine
+from mindmatter._inference.engine import CPU, CUDA, Engine
 
 TEXTS = [f"word {n}: " + "a gloss " * n for n in range(9)]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from mindmatter._lexicon import load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter_trainer._corpus.documents import read_documents
 from mindmatter_trainer._graph.association import t_scores
 from mindmatter_trainer._graph.clustering import purity_and_entropy

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindmatter import InputError
-from mindmatter._tables import Row, read_table, write_csv
-from mindmatter_trainer._definitions import load_recipe, load_task
-from mindmatter_trainer._labels import Item, Labelled, read_labels
+from mindmatter._io.tables import Row, read_table, write_csv
+from mindmatter_trainer._data.definitions import load_recipe, load_task
+from mindmatter_trainer._data.labels import Item, Labelled, read_labels
 from mindmatter_trainer._training.examples import split, to_examples
 from support import rows_of
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindmatter._lexicon import load_lexicon
-from mindmatter._spelling import normalize
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._lexicon.spelling import normalize
 
 lexicon = load_lexicon()
 

@@ -2,9 +2,9 @@
 
 import json
 
-from mindmatter._bundle import default_path
-from mindmatter._lexicon import load_lexicon
-from mindmatter_trainer._labels import read_items
+from mindmatter._bundle.bundle import default_path
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter_trainer._data.labels import read_items
 from support import LABELS, rows_of
 
 

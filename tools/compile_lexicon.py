@@ -21,7 +21,7 @@ TARGET = PACKAGE / "lexicon.sqlite"
 POS = {"a": "adj", "v": "verb", "n": "noun", "r": "adv"}
 
 # The package cannot be imported here: its dependencies are not in the build environment.
-normalize = runpy.run_path(str(PACKAGE / "_spelling.py"))["normalize"]
+normalize = runpy.run_path(str(PACKAGE / "_lexicon" / "spelling.py"))["normalize"]
 
 _FIRST_EXAMPLE = re.compile(
     r"""(?: [;:]\s*(?:(?:as\ in\ )?e\.g\.,?\s*)? | ,\s*(?:e\.g\.,?\s*)? | (?<=\))\s+ | (?<=yarns)\s ) "
@@ -116,7 +116,7 @@ def compile_lexicon(folder: Path, target: Path, stamp: int) -> None:
 
 
 def main() -> None:
-    sources = Path(__file__).read_bytes() + (PACKAGE / "_spelling.py").read_bytes()
+    sources = Path(__file__).read_bytes() + (PACKAGE / "_lexicon" / "spelling.py").read_bytes()
     stamp = int(hashlib.sha256(sources).hexdigest()[:7], 16)
     if TARGET.exists():
         with closing(sqlite3.connect(TARGET)) as db:

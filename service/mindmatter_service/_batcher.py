@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mindmatter._engine import BATCH_TOKENS, PADDING_SLACK, Engine
+from mindmatter._inference.engine import BATCH_TOKENS, PADDING_SLACK, Engine
 
 from . import _metrics
 

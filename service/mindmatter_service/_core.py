@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mindmatter._bundle import open_bundle
+from mindmatter._bundle.bundle import open_bundle
 from mindmatter._cores import usable_cores
-from mindmatter._engine import Engine
-from mindmatter._paging import plan_page
-from mindmatter._planner import Plan, Planner
+from mindmatter._inference.engine import Engine
+from mindmatter._inference.paging import plan_page
+from mindmatter._inference.planner import Plan, Planner
 from mindmatter._results import result_fields
 
 from . import _metrics

@@ -3,7 +3,7 @@
 import socket
 
 from mindmatter import Classifier
-from mindmatter._bundle import open_bundle
+from mindmatter._bundle.bundle import open_bundle
 from mindmatter._errors import InputError
 
 from ._settings import Settings

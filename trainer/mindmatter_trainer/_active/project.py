@@ -13,12 +13,12 @@ from typing import Literal
 import filelock
 import numpy as np
 
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
-from mindmatter._files import replacing
-from mindmatter._tasks import Task
+from mindmatter._io.files import replacing
 
-from .._labels import Item, Labelled
-from .pool import PoolWord
+from .._data.labels import Item, Labelled
+from .._data.pool import PoolWord
 from .settings import Settings
 
 FORMAT_VERSION = 1

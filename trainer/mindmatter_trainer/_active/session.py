@@ -7,7 +7,7 @@ from typing import Any
 
 from mindmatter._errors import InputError, MindmatterError
 
-from .._labels import scarcity
+from .._data.labels import scarcity
 from .._progress import say
 from .curve import Curve
 from .loop import AwaitingTraining, Finished, Loop, NoWord

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
-from mindmatter._tasks import Task
 
-from .._definitions import Recipe, Strict
+from .._data.definitions import Recipe, Strict
 from .strategies import StrategyName
 
 LearnerName = Literal["fast", "paper"]

@@ -11,15 +11,15 @@ import openpyxl
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from mindmatter._errors import InputError
-from mindmatter._files import replacing
-from mindmatter._output import printable
-from mindmatter._spelling import normalize
-from mindmatter._tables import Row, column_name, read_table, table_rows, write_csv
+from mindmatter._io.files import replacing
+from mindmatter._io.output import printable
+from mindmatter._io.tables import Row, column_name, read_table, table_rows, write_csv
+from mindmatter._lexicon.spelling import normalize
 
-from .._labels import label_in, listing, row_item
+from .._data.labels import label_in, listing, row_item
+from .._data.pool import identity
 from .._progress import say
 from .loop import Loop, NoWord
-from .pool import identity
 from .project import Ask, Kind, Project, Purpose
 from .status import glosses_of
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from .._labels import Labelled
+from .._data.labels import Labelled
+from .._data.pool import identity
 from .loop import Loop, NoWord
-from .pool import identity
 from .project import Ask
 
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from mindmatter._lexicon import load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
 
-from .._studies.agreement import agreement, agreement_text
+from .._metrics.agreement import agreement, agreement_text
 from .loop import Loop
 from .project import Ask, Project
 

@@ -9,8 +9,8 @@ import fasttext
 import numpy as np
 
 from mindmatter._errors import InputError
-from mindmatter._files import read_lines
-from mindmatter._spelling import normalize
+from mindmatter._io.files import read_lines
+from mindmatter._lexicon.spelling import normalize
 
 
 def _token(word: str) -> str:

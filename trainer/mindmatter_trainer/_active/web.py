@@ -18,7 +18,7 @@ from starlette.routing import Route
 
 from mindmatter._errors import InputError, describe
 
-from .._definitions import Strict
+from .._data.definitions import Strict
 from .session import Session
 
 _PAGE = Path(__file__).with_name("page")

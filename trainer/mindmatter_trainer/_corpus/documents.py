@@ -9,8 +9,8 @@ from itertools import chain, dropwhile, groupby, islice
 from pathlib import Path
 
 from mindmatter._errors import InputError
-from mindmatter._files import read_lines
-from mindmatter._tables import HEADER_WITHIN, SEPARATORS, column_name, find_header, table_rows
+from mindmatter._io.files import read_lines
+from mindmatter._io.tables import HEADER_WITHIN, SEPARATORS, column_name, find_header, table_rows
 
 TEXT_COLUMNS = ("text", "review", "review_text", "reviewtext", "review_body", "body", "content", "comment")
 

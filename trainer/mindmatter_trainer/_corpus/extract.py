@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from mindmatter._errors import InputError
-from mindmatter._files import replacing
-from mindmatter._lexicon import Pos
-from mindmatter._tables import write_csv
+from mindmatter._io.files import replacing
+from mindmatter._io.tables import write_csv
+from mindmatter._lexicon.lexicon import Pos
 
 from .parallel import Workers
 from .tagging import Tagged, lemma, sentences, tag

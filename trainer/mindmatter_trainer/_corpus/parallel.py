@@ -16,7 +16,7 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from mindmatter._cores import usable_cores
 from mindmatter._errors import InputError
-from mindmatter._lexicon import load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
 
 from .._progress import STDERR
 from .tagging import tagger

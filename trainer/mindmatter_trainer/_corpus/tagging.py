@@ -7,7 +7,7 @@ import nltk
 import numpy as np
 from nltk.tag.perceptron import AveragedPerceptron, PerceptronTagger
 
-from mindmatter._lexicon import Pos, load_lexicon
+from mindmatter._lexicon.lexicon import Pos, load_lexicon
 
 from . import nltk_data
 from .documents import plain_text

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from mindmatter import Classifier, Client
-from mindmatter._lexicon import load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
 
 from .._corpus.parallel import Workers
 from .._corpus.tagging import sentences, tag

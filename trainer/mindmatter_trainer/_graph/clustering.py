@@ -13,9 +13,9 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.cluster import contingency_matrix
 
 from mindmatter._errors import InputError
-from mindmatter._lexicon import load_lexicon
-from mindmatter._spelling import normalize
-from mindmatter._tables import read_table
+from mindmatter._io.tables import read_table
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._lexicon.spelling import normalize
 
 from .attributes import Candidate, concept_name
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import networkx as nx
 
 from mindmatter._errors import InputError
-from mindmatter._files import replacing
+from mindmatter._io.files import replacing
 
 _PAGE = Path(__file__).with_name("page")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

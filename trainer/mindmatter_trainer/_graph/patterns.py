@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mindmatter._lexicon import Pos, load_lexicon
+from mindmatter._lexicon.lexicon import Pos, load_lexicon
 
 from .._corpus.tagging import Tagged, lemma
 

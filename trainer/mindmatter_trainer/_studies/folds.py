@@ -7,16 +7,16 @@ from rich.progress import track
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import SVC
 
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
-from mindmatter._tasks import Task
 
-from .._definitions import Recipe
-from .._labels import Labelled
+from .._data.definitions import Recipe
+from .._data.labels import Labelled
+from .._metrics.evaluation import Predictions
 from .._progress import STDERR
 from .._training.examples import lemma_groups, to_examples, with_glosses
 from .._training.network import frozen_embeddings
 from .._training.train import train
-from .evaluation import Predictions
 
 
 def cross_validated(

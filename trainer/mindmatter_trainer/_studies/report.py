@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from mindmatter._files import replacing
-from mindmatter._tables import write_csv
+from mindmatter._io.files import replacing
+from mindmatter._io.tables import write_csv
 
 from .._active.settings import Settings
 from .._training.card import markdown_table

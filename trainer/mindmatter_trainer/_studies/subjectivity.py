@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from mindmatter._lexicon import load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
 
 from .._corpus import nltk_data
 

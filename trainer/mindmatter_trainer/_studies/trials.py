@@ -10,19 +10,19 @@ from typing import Any
 
 import numpy as np
 
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
-from mindmatter._files import replacing
-from mindmatter._tasks import Task
+from mindmatter._io.files import replacing
 
 from .._active.loop import Loop
-from .._active.pool import PoolWord, identity, usable
 from .._active.project import Ask, Project
 from .._active.settings import Settings
 from .._active.simulated import simulate
 from .._active.strategies import NEEDS_VECTORS
-from .._labels import Labelled, label_in, label_rows, row_item
+from .._data.labels import Labelled, label_in, label_rows, row_item
+from .._data.pool import PoolWord, identity, usable
+from .._metrics.evaluation import class_scores
 from .._progress import say
-from .evaluation import class_scores
 
 Point = dict[str, Any]
 _FAST_STEP = 10

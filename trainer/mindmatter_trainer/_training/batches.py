@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
-from mindmatter._engine import pad
+from mindmatter._inference.engine import pad
 
 from .examples import Examples
 from .network import Network

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mindmatter._bundle import Manifest
+from mindmatter._bundle.bundle import Manifest
 from mindmatter._classifier import Classifier
 
 _GROUPS = Path(__file__).parent.parent / "data" / "group_words.toml"

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mindmatter._lexicon import load_lexicon
-from mindmatter._tasks import Task, heads_of
+from mindmatter._bundle.tasks import Task, heads_of
+from mindmatter._lexicon.lexicon import load_lexicon
 
-from .._definitions import Recipe
-from .._labels import Item
+from .._data.definitions import Recipe
+from .._data.labels import Item
 from .examples import Examples
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import networkx as nx
 import numpy as np
 
+from mindmatter._bundle.tasks import Task, heads_of
 from mindmatter._errors import InputError
-from mindmatter._tasks import Task, heads_of
 
-from .._definitions import Recipe
-from .._labels import Item, Labelled, listing
+from .._data.definitions import Recipe
+from .._data.labels import Item, Labelled, listing
 
 log = logging.getLogger("mindmatter")
 

@@ -13,16 +13,16 @@ import numpy as np
 import torch
 from rich.progress import track
 
-from mindmatter import _bundle as bundle
+from mindmatter._bundle import bundle
 from mindmatter._classifier import Classifier
-from mindmatter._engine import Engine
 from mindmatter._errors import InputError, MindmatterError
-from mindmatter._lexicon import load_lexicon
-from mindmatter._planner import Planner
+from mindmatter._inference.engine import Engine
+from mindmatter._inference.planner import Planner
+from mindmatter._lexicon.lexicon import load_lexicon
 
-from .._labels import read_labels
+from .._data.labels import read_labels
+from .._metrics.evaluation import bundle_predictions, summary
 from .._progress import STDERR, say
-from .._studies.evaluation import bundle_predictions, summary
 from .card import model_card
 from .distill import covered_rows
 from .network import Network

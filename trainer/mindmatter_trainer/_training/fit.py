@@ -12,7 +12,7 @@ import torch
 from pytorch_lightning.callbacks import RichProgressBar
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
-from mindmatter._tasks import heads_of
+from mindmatter._bundle.tasks import heads_of
 
 from .._progress import STDERR, say
 from .batches import Batches

@@ -10,12 +10,12 @@ import transformers
 from rich.progress import track
 from torch import nn
 
-from mindmatter._engine import length_batches, pad
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
-from mindmatter._tasks import Task
-from mindmatter._tokens import Tokens
+from mindmatter._inference.engine import length_batches, pad
+from mindmatter._inference.tokens import Tokens
 
-from .._definitions import Recipe
+from .._data.definitions import Recipe
 from .._progress import STDERR
 
 transformers.logging.set_verbosity_error()

@@ -13,11 +13,11 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
+from mindmatter._bundle.tasks import Task, heads_of
 from mindmatter._errors import InputError
-from mindmatter._files import replacing
-from mindmatter._tasks import Task, heads_of
+from mindmatter._io.files import replacing
 
-from .._definitions import Recipe
+from .._data.definitions import Recipe
 from .._progress import say
 from .examples import Examples
 from .fit import fit, merit

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from mindmatter._files import replacing
-from mindmatter._tasks import Task, heads_of
+from mindmatter._bundle.tasks import Task, heads_of
+from mindmatter._io.files import replacing
 
-from .._definitions import Distillation, Recipe
-from .._labels import Item, Labelled, require_two_classes, scarcity, without_families
+from .._data.definitions import Distillation, Recipe
+from .._data.labels import Item, Labelled, require_two_classes, scarcity, without_families
 from .._progress import say
 from .distill import blend_senses, covered_rows, lexicon_inputs, shown_rows, student_examples
 from .examples import Examples, split, to_examples, with_glosses

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from mindmatter._commands import Encoding
+from mindmatter._bundle.tasks import Task
+from mindmatter._cli.commands import Encoding
 from mindmatter._errors import InputError
-from mindmatter._tasks import Task
 
 from .._active.project import Project, is_project
-from .._definitions import load_recipe, load_task
-from .._labels import Item, Labelled, read_items, read_labels, require_two_classes, without_families
+from .._data.definitions import load_recipe, load_task
+from .._data.labels import Item, Labelled, read_items, read_labels, require_two_classes, without_families
 from .options import Base, Seed
 
 

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ._errors import InputError
-from ._files import read_lines
-from ._lexicon import Pos, load_lexicon
-from ._tables import HEADER_WITHIN, SEPARATORS, Row, find_header, is_fence, rows_below, split_line
+from .._errors import InputError
+from .._lexicon.lexicon import Pos, load_lexicon
+from .files import read_lines
+from .tables import HEADER_WITHIN, SEPARATORS, Row, find_header, is_fence, rows_below, split_line
 
 _WORD_COLUMNS = ("word", "words", "lemma")
 _POS_NAMES: dict[Pos, tuple[str, ...]] = {

@@ -9,9 +9,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from ._errors import MindmatterError
-from ._inflection import ENDINGS, regular_bases
-from ._spelling import MAX_WORD_LENGTH, normalize
+from .._errors import MindmatterError
+from .inflection import ENDINGS, regular_bases
+from .spelling import MAX_WORD_LENGTH, normalize
 
 Pos = Literal["adj", "verb", "noun", "adv"]
 ALL_POS: tuple[Pos, ...] = get_args(Pos)
@@ -133,4 +133,4 @@ class Lexicon:
 
 @cache
 def load_lexicon() -> Lexicon:
-    return Lexicon(Path(__file__).resolve().with_name("lexicon.sqlite"))
+    return Lexicon(Path(__file__).resolve().parent.with_name("lexicon.sqlite"))

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mindmatter._bundle.inputs import InputRecipe
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
-from mindmatter._files import read_lines
-from mindmatter._inputs import InputRecipe
-from mindmatter._lexicon import ALL_POS, Pos, load_lexicon
-from mindmatter._spelling import normalize
-from mindmatter._tables import Row, column_name, read_table
-from mindmatter._tasks import Task
-from mindmatter._word_files import row_pos
+from mindmatter._io.files import read_lines
+from mindmatter._io.tables import Row, column_name, read_table
+from mindmatter._io.word_files import row_pos
+from mindmatter._lexicon.lexicon import ALL_POS, Pos, load_lexicon
+from mindmatter._lexicon.spelling import normalize
 
 _ITEM_COLUMNS = ("word", "lemma", "synset", "gloss")
 _FEW = 15

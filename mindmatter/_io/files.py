@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from ._errors import InputError
+from .._errors import InputError
 
 STDIN = Path("-")
 _SAMPLE_BYTES = 4 << 20

@@ -6,12 +6,12 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from mindmatter._bundle.inputs import InputRecipe
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError, describe
-from mindmatter._files import read_lines
-from mindmatter._inputs import InputRecipe
-from mindmatter._tasks import Task
+from mindmatter._io.files import read_lines
 
-_BUILT_IN = Path(__file__).with_name("data")
+_BUILT_IN = Path(__file__).parent.with_name("data")
 M = TypeVar("M", bound=BaseModel)
 
 

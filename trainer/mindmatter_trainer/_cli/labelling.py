@@ -10,12 +10,11 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from mindmatter._commands import Encoding
+from mindmatter._cli.commands import Encoding
 from mindmatter._errors import InputError
 
 from .._active import sheets
 from .._active.loop import Finished, Loop
-from .._active.pool import read_pool
 from .._active.project import Project, runs_folder
 from .._active.session import Session
 from .._active.settings import LearnerName, Settings
@@ -24,8 +23,9 @@ from .._active.status import progress_text
 from .._active.strategies import StrategyName
 from .._active.web import serve_page
 from .._corpus.documents import read_documents
-from .._definitions import load_recipe, load_task, validated
-from .._labels import read_labels
+from .._data.definitions import load_recipe, load_task, validated
+from .._data.labels import read_labels
+from .._data.pool import read_pool
 
 _ADJUSTABLE = ("strategy", "iterations", "quota", "max_asks")
 

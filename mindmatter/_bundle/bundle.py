@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from ._errors import BundleError, InputError, describe
-from ._inputs import InputRecipe
-from ._lexicon import Lexicon
-from ._tasks import Task, heads_of
+from .._errors import BundleError, InputError, describe
+from .._lexicon.lexicon import Lexicon
+from .inputs import InputRecipe
+from .tasks import Task, heads_of
 
 FORMAT_VERSION = 1
 MANIFEST, MODEL, TOKENIZER, TABLE, CARD = ("manifest.json", "model.onnx", "tokenizer.json", "scores.npy", "README.md")
@@ -71,7 +71,7 @@ def model_id(tasks: list[Task], recipe: InputRecipe, bare_shifts: dict[str, floa
 
 
 def default_path() -> Path:
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parent.parent
     return package / "default" if (package / "default").is_dir() else package.parent / "models" / "default"
 
 

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 import onnxruntime as ort
 
-from ._bundle import MODEL
-from ._errors import DeviceError
-from ._tokens import Tokens
+from .._bundle.bundle import MODEL
+from .._errors import DeviceError
+from .tokens import Tokens
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 BATCH_TOKENS = {CPU: 768, CUDA: 32768}

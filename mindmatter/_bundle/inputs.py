@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ._lexicon import Lexicon, Synset
+from .._lexicon.lexicon import Lexicon, Synset
 
 
 class InputRecipe(BaseModel):

@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from ._errors import MindmatterError
+from .._errors import MindmatterError
 
-_CORE, _SERVICE, _TRAINER = ("mindmatter._commands", "mindmatter_service._command", "mindmatter_trainer._commands")
+_CORE, _SERVICE, _TRAINER = ("mindmatter._cli.commands", "mindmatter_service._command", "mindmatter_trainer._cli")
 _COMMANDS = {
     "classify": (_CORE, "Tag words."),
     "senses": (_CORE, "Tag each sense of some words."),

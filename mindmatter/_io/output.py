@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from ._tables import write_csv
+from .tables import write_csv
 
 _BAR = 20
 _PRETTY_ROWS = 1000  # Rich takes a millisecond a row

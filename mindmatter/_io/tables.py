@@ -8,8 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from ._errors import InputError
-from ._files import read_lines
+from .._errors import InputError
+from .files import read_lines
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
-from mindmatter._lexicon import load_lexicon
-from mindmatter._tasks import Task
-from mindmatter._word_files import read_words
+from mindmatter._io.word_files import read_words
+from mindmatter._lexicon.lexicon import load_lexicon
 
-from .._labels import Item, label_rows, listing, row_item
+from .labels import Item, label_rows, listing, row_item
 
 log = logging.getLogger("mindmatter")
 

@@ -7,14 +7,14 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from mindmatter._bundle import file_hash
-from mindmatter._commands import Encoding
+from mindmatter._bundle.bundle import file_hash
+from mindmatter._cli.commands import Encoding
 
 from .._active.settings import Settings
 from .._active.strategies import STRATEGIES
 from .._corpus.documents import read_documents
-from .._definitions import load_recipe, load_task, validated
-from .._labels import read_labels, require_two_classes
+from .._data.definitions import load_recipe, load_task, validated
+from .._data.labels import read_labels, require_two_classes
 from .._studies.report import write_report
 from .._studies.trials import Study, read_recorded, run_trials
 from .options import Base, Scheduler

@@ -12,9 +12,9 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from mindmatter._classifier import Classifier
 from mindmatter._errors import InputError
-from mindmatter._spelling import normalize
+from mindmatter._lexicon.spelling import normalize
 
-from .._labels import Item, Labelled, listing
+from .._data.labels import Item, Labelled, listing
 
 _RESAMPLES = 1000
 

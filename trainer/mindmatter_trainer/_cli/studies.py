@@ -6,18 +6,18 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from mindmatter._bundle.tasks import Task
 from mindmatter._classifier import Classifier
-from mindmatter._commands import Encoding, Model
+from mindmatter._cli.commands import Encoding, Model
 from mindmatter._errors import InputError
-from mindmatter._output import print_rows, printable
-from mindmatter._tasks import Task
+from mindmatter._io.output import print_rows, printable
 
-from .._active.pool import identity, read_pool
-from .._definitions import load_recipe, load_task
-from .._labels import read_labels, require_two_classes
-from .._studies import evaluation
-from .._studies.agreement import agreement as agreement_of
-from .._studies.agreement import agreement_text
+from .._data.definitions import load_recipe, load_task
+from .._data.labels import read_labels, require_two_classes
+from .._data.pool import identity, read_pool
+from .._metrics import evaluation
+from .._metrics.agreement import agreement as agreement_of
+from .._metrics.agreement import agreement_text
 from .options import Base, Seed
 
 Labels = Annotated[Path, Argument(help="A labels file.")]

@@ -12,14 +12,14 @@ from typing import Annotated, Any, Literal, TypeVar
 import orjson
 import typer
 
-from ._classifier import Classifier
-from ._errors import InputError
-from ._files import STDIN, replacing
-from ._lexicon import Pos
-from ._output import print_csv, print_table
-from ._paging import Level
-from ._results import result_fields
-from ._word_files import read_words, row_pos
+from .._classifier import Classifier
+from .._errors import InputError
+from .._inference.paging import Level
+from .._io.files import STDIN, replacing
+from .._io.output import print_csv, print_table
+from .._io.word_files import read_words, row_pos
+from .._lexicon.lexicon import Pos
+from .._results import result_fields
 
 T = TypeVar("T")
 

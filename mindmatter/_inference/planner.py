@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
-from ._bundle import TABLE_SCALE, TOKENIZER, Bundle
-from ._errors import InputError
-from ._lexicon import load_lexicon
-from ._results import Result, Sense, Tag, WordSenses
-from ._spelling import MAX_WORD_LENGTH, normalize
-from ._tasks import Head, heads_of
+from .._bundle.bundle import TABLE_SCALE, TOKENIZER, Bundle
+from .._bundle.tasks import Head, heads_of
+from .._errors import InputError
+from .._lexicon.lexicon import load_lexicon
+from .._lexicon.spelling import MAX_WORD_LENGTH, normalize
+from .._results import Result, Sense, Tag, WordSenses
 
 if TYPE_CHECKING:
-    from ._tokens import Tokens
+    from .tokens import Tokens
 
 T = TypeVar("T")
 Verdict = tuple[str, dict[str, float]]
@@ -41,7 +41,7 @@ class Planner:
 
     @cached_property
     def tokens(self) -> "Tokens":
-        from ._tokens import Tokens  # a table look-up should not pay for this import
+        from .tokens import Tokens  # a table look-up should not pay for this import
 
         return Tokens((self.bundle.path / TOKENIZER).read_text("utf-8"), self._input.max_tokens)
 

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from ._errors import InputError
-from ._lexicon import Pos, load_lexicon
-from ._planner import Plan, Planner
-from ._results import Sense, Tag
+from .._errors import InputError
+from .._lexicon.lexicon import Pos, load_lexicon
+from .._results import Sense, Tag
+from .planner import Plan, Planner
 
 Level = Literal["word", "sense"]
 # Rows examined for one page, which bounds its cost when the filter is narrow.

@@ -1,0 +1,1 @@
+"""From a request to scores: plans, tokens and the engine."""

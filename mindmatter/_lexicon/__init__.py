@@ -1,0 +1,1 @@
+"""Words and senses: spelling, inflection and look-up."""

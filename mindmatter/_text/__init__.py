@@ -1,0 +1,1 @@
+"""Words in their sentences: candidates, and the linker that picks one."""

@@ -1,0 +1,1 @@
+"""What the trainer is given: tasks, recipes, labels and pools."""

@@ -1,0 +1,1 @@
+"""Scores of tags against labels, and of labels against each other."""
