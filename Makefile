@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
-SOURCES := pyproject.toml constraints.txt tools/compile_lexicon.py mindmatter/_lexicon/spelling.py
+SOURCES := pyproject.toml constraints.txt tools/compile_lexicon.py mindmatter/_lexicon/spelling.py mindmatter/_lexicon/supplement.csv
 export BENTOML_DO_NOT_TRACK := true
 
 .PHONY: install serve install-dev nltk-data test lint model bento bench load soak overload proto

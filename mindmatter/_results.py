@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ._lexicon.lexicon import Pos
+from ._lexicon.pos import Pos
 
 Source = Literal["wordnet", "guess", "gloss", "unknown"]
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import typing
 
 import typer
 
@@ -32,6 +33,11 @@ def python_facts(package):
                         yield from _parameters(f"{owner}.{member}", code)
 
 
+def _choices(parameter):
+    kind = parameter.type_descriptor.annotation
+    return typing.get_args(kind) if typing.get_origin(kind) is typing.Literal else ()
+
+
 def command_facts():
     for name in _cli._COMMANDS:
         command = typer.main.get_command(_cli._app(name)).commands[name]
@@ -48,7 +54,7 @@ def command_facts():
                     yield f"command {name} {flag} from {one.envvar}"
                 if one.multiple:
                     yield f"command {name} {flag} repeats"
-                yield from (f"command {name} {flag} takes {choice}" for choice in getattr(one.type, "choices", ()))
+                yield from (f"command {name} {flag} takes {choice}" for choice in _choices(one))
 
 
 def http_facts(document):

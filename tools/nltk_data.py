@@ -1,7 +1,7 @@
 """Install the trainer's NLTK data into the running environment: from NLTK, else from conda-forge.
 
 conda-forge's `nltk_data` is large and holds older pickles, so it is fetched to a temporary folder and the
-three parts that we need are rewritten. Give a folder that already has that package's data to skip the fetch.
+parts that we need are rewritten. Give a folder that already has that package's data to skip the fetch.
 """
 
 import json
@@ -16,12 +16,13 @@ import nltk
 from nltk.tokenize.punkt import save_punkt_params
 
 TARGET = Path(sys.prefix) / "nltk_data"
-PARTS = ("tokenizers/punkt_tab", "taggers/averaged_perceptron_tagger_eng", "corpora/sentiwordnet")
+CORPORA = ("corpora/sentiwordnet", "corpora/semcor", "corpora/opinion_lexicon", "sentiment/vader_lexicon")
+PARTS = ("tokenizers/punkt_tab", "taggers/averaged_perceptron_tagger_eng", *CORPORA)
 
 
 def convert(source: Path, target: Path) -> None:
-    punkt, tagger, sentiwordnet = (target / part for part in PARTS)
-    for folder in (punkt / "english", tagger, sentiwordnet):
+    punkt, tagger = (target / part for part in PARTS[:2])
+    for folder in (punkt / "english", tagger):
         folder.mkdir(parents=True)
     tokenizer = pickle.loads((source / "tokenizers/punkt/PY3/english.pickle").read_bytes())
     nltk.data.path.append(str(target))
@@ -31,8 +32,8 @@ def convert(source: Path, target: Path) -> None:
     for name, value in {"weights": weights, "tagdict": tagdict, "classes": sorted(classes)}.items():
         (tagger / f"{tagger.name}.{name}.json").write_text(json.dumps(value))
     # A copy, because NLTK refuses the hard links that conda makes.
-    for path in (source / PARTS[2]).iterdir():
-        shutil.copyfile(path, sentiwordnet / path.name)
+    for part in CORPORA:
+        shutil.copytree(source / part, target / part, copy_function=shutil.copyfile)
     for path in [target, *target.rglob("*")]:
         path.chmod(0o755 if path.is_dir() else 0o644)
 

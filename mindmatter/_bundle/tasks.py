@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from .._errors import InputError
-from .._lexicon.lexicon import ALL_POS, Pos
+from .._lexicon.pos import ALL_POS, Pos
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^\s*\w[\w -]{0,39}$")]
 

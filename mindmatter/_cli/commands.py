@@ -18,7 +18,7 @@ from .._inference.paging import Level
 from .._io.files import STDIN, replacing
 from .._io.output import print_csv, print_table
 from .._io.word_files import read_words, row_pos
-from .._lexicon.lexicon import Pos
+from .._lexicon.pos import Pos
 from .._results import result_fields
 
 T = TypeVar("T")

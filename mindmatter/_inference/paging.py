@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from .._errors import InputError
-from .._lexicon.lexicon import Pos, load_lexicon
+from .._lexicon.lexicon import load_lexicon
+from .._lexicon.pos import Pos
 from .._results import Sense, Tag
 from .planner import Plan, Planner
 

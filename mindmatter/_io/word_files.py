@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from .._errors import InputError
-from .._lexicon.lexicon import Pos, load_lexicon
+from .._lexicon.lexicon import load_lexicon
+from .._lexicon.pos import Pos
 from .files import read_lines
 from .tables import HEADER_WITHIN, SEPARATORS, Row, find_header, is_fence, rows_below, split_line
 

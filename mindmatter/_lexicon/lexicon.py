@@ -1,4 +1,4 @@
-"""WordNet 3.0, as compiled when the package was built."""
+"""WordNet 3.0 and our supplement to it, as compiled when the package was built."""
 
 import json
 import sqlite3
@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 from .._errors import MindmatterError
 from .inflection import ENDINGS, regular_bases
-from .spelling import MAX_WORD_LENGTH, normalize
+from .pos import ALL_POS, LETTERS, Pos
+from .spelling import MAX_WORD_LENGTH, is_symbol, normalize
 
-Pos = Literal["adj", "verb", "noun", "adv"]
-ALL_POS: tuple[Pos, ...] = get_args(Pos)
+_ON_A_TIE = {"adj": 3, "noun": 2, "verb": 1, "adv": 0}
+_FAR_COMMONER = 20  # "found" is find's past, not the verb to found
+_PLURAL_START = 5  # uses. Where the counts are too few to tell, a word in -s is a plural: "chips"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,16 +24,21 @@ class Synset:
     row: int
     name: str
     pos: Pos
-    offset: int
+    offset: int | None  # None in the supplement
     words: list[str]
     gloss: str
     examples: list[str]
 
+    @property
+    def offset_id(self) -> str | None:
+        return None if self.offset is None else f"{self.offset:08}-{LETTERS[self.pos]}"
+
 
 class Lexicon:
-    """Entries (a lemma in one part of speech) in alphabetical order, then synsets in order of name.
+    """An *entry* is a lemma in one part of speech. A *row* numbers an entry or a synset.
 
-    A *row* is a position in that sequence, and so also a row of a bundle's score table.
+    The rows are WordNet's entries in alphabetical order, the supplement's entries, WordNet's synsets in order of
+    name, and the supplement's synsets.
     """
 
     def __init__(self, path: Path) -> None:
@@ -42,53 +49,81 @@ class Lexicon:
         columns = dict(self._query("SELECT name, value FROM columns"))
         shared = {str(pos): pos for pos in ALL_POS}
         self.fingerprint: str = columns["fingerprint"]
+        self.synsets_fingerprint: str = columns["synsets_fingerprint"]
         self.keys: list[str] = columns["keys"].split("\n")
         self.lemmas: list[str] = columns["lemmas"].split("\n")
         self.pos: list[Pos] = list(map(shared.__getitem__, columns["pos"].split("\n")))
         self.uses: list[int] = json.loads(columns["uses"])
         self.entry_count = len(self.keys)
         self.row_count: int = self.entry_count + self._query("SELECT max(id) + 1 FROM synsets")[0][0]
+        self.wordnet_entries, self.wordnet_synsets = map(int, json.loads(columns["wordnet_size"]))
         self._irregular: dict[str, dict[str, list[str]]] = json.loads(columns["irregular"])
-        self._last_row = dict(zip(self.keys, range(self.entry_count), strict=True))
+        self._usual_spellings: dict[int, int] = dict(json.loads(columns["spellings"]))
+        self._last_row = dict(zip(self.keys, range(self.wordnet_entries), strict=False))
+        self._added: dict[str, list[int]] = {}
+        for row in range(self.wordnet_entries, self.entry_count):
+            self._added.setdefault(self.keys[row], []).append(row)
 
-    def _exact(self, key: str, parts: Sequence[Pos]) -> list[int]:
-        """The entries of one key are neighbours. They come in the order verb, noun, adv, adj."""
-        found, row = [], self._last_row.get(key, -1)
-        while row >= 0 and self.keys[row] == key:
-            if self.pos[row] in parts:
-                found.append(row)
-            row -= 1
-        return found
+    def is_sense(self, row: int) -> bool:
+        return row >= self.entry_count
 
-    def _is_lemma(self, pos: Pos, key: str) -> bool:
-        return key in self._last_row and bool(self._exact(key, (pos,)))
+    def in_wordnet(self, row: int) -> bool:
+        return row < self.wordnet_entries or 0 <= row - self.entry_count < self.wordnet_synsets
+
+    def usual_spelling(self, entry: int) -> int:
+        """The entry of "savor" for that of "savour". Most entries are their own."""
+        return self._usual_spellings.get(entry, entry)
 
     def find(self, word: str, parts: Sequence[Pos] = ALL_POS) -> int | None:
         """The entry that `word` most likely means, by the rules in docs/lexicon.md."""
         if len(word) > MAX_WORD_LENGTH:
             return None
         key = normalize(word)
-        found = self._exact(key, parts)
-        for row in found:
-            if self.uses[row] or self.pos[row] == "adj":
-                break
-        else:
-            found += self._inflected(key, parts)
+        if key != word and is_symbol(word, key):
+            return None
+        found = self._likeliest(key, parts)
+        if found is None and " " in key:  # "re-use"
+            return self._likeliest(key.replace(" ", ""), parts)
+        return found
+
+    def _likeliest(self, key: str, parts: Sequence[Pos]) -> int | None:
+        found = self.exact(key, parts)
+        if not self._stands_alone(key, found):
+            found += self.inflected(key, parts)
         if len(found) > 1:
-            return max(found, key=lambda row: (self.uses[row], self.pos[row] == "adj"))
+            return max(found, key=partial(self._likelihood, key))
         return found[0] if found else None
 
-    def family(self, word: str) -> set[str]:
-        """The key of `word`, and of every lemma that it could be an inflection of."""
-        key = normalize(word)
-        return {key, *(self.keys[row] for row in self._inflected(key, ALL_POS))}
+    def _stands_alone(self, key: str, exact: list[int]) -> bool:
+        """Whether a word is to be read as the lemma that it spells, even if it is another's inflection too."""
+        if exact and key in self._irregular["verb"]:
+            best = max(exact, key=partial(self._likelihood, key))
+            rival = max((self.uses[row] for row in self.inflected(key, ("verb",))), default=0)
+            if self.pos[best] != "adj" and rival >= _FAR_COMMONER * self.uses[best]:
+                return False
+        for row in exact:  # noqa: SIM110 (a generator would slow every look-up)
+            if self.uses[row] or (self.pos[row] == "adj" and row < self.wordnet_entries):
+                return True
+        return False
 
-    def base(self, word: str, pos: Pos) -> str | None:
-        """The most used lemma of which `word` is an inflection, even if `word` is a lemma itself."""
-        rows = self._inflected(normalize(word), (pos,))
-        return self.lemmas[max(rows, key=self.uses.__getitem__)] if rows else None
+    def _likelihood(self, key: str, row: int) -> tuple[bool, int, int]:
+        pos, uses = self.pos[row], self.uses[self.usual_spelling(row)]
+        is_plural = pos == "noun" and key.endswith("s") and self.keys[row] != key
+        return row < self.wordnet_entries, uses + _PLURAL_START * is_plural, _ON_A_TIE[pos]
 
-    def _inflected(self, key: str, parts: Sequence[Pos]) -> list[int]:
+    def exact(self, key: str, parts: Sequence[Pos] = ALL_POS) -> list[int]:
+        """The entries that have this key. WordNet's are neighbours."""
+        found, row = [], self._last_row.get(key, -1)
+        while row >= 0 and self.keys[row] == key:
+            if self.pos[row] in parts:
+                found.append(row)
+            row -= 1
+        if key in self._added:
+            found += [row for row in self._added[key] if self.pos[row] in parts]
+        return found
+
+    def inflected(self, key: str, parts: Sequence[Pos] = ALL_POS) -> list[int]:
+        """The entries of which this key is an inflection."""
         found = []
         for pos in parts:
             bases = self._irregular[pos].get(key)
@@ -96,18 +131,40 @@ class Lexicon:
                 bases = regular_bases(key, pos, partial(self._is_lemma, pos))
             if not bases and pos == "verb" and " " in key:  # "gave up"
                 head, tail = key.split(" ", 1)
-                bases = [f"{self.keys[row]} {tail}" for row in self._inflected(head, (pos,))]
+                bases = [f"{self.keys[row]} {tail}" for row in self.inflected(head, (pos,))]
             if bases:
-                found += [row for base in bases for row in self._exact(base, (pos,))]
+                found += [row for base in bases for row in self.exact(base, (pos,))]
         return found
 
+    def _is_lemma(self, pos: Pos, key: str) -> bool:
+        return (key in self._last_row or key in self._added) and bool(self.exact(key, (pos,)))
+
+    def family(self, word: str) -> set[str]:
+        """The key of `word`, and of every lemma that it could be an inflection of."""
+        key = normalize(word)
+        return {key, *(self.keys[row] for row in self.inflected(key))}
+
+    def base(self, word: str, pos: Pos) -> str | None:
+        """The most used lemma of which `word` is an inflection, even if `word` is a lemma itself."""
+        rows = self.inflected(normalize(word), (pos,))
+        return self.lemmas[max(rows, key=self.uses.__getitem__)] if rows else None
+
     def sense_uses(self, entry: int) -> dict[int, int]:
-        """How often each sense was recorded in use, by synset row, in WordNet's order."""
+        """How often each sense was recorded in use, by synset row: in WordNet's order, then the supplement's."""
         [(senses,)] = self._query("SELECT senses FROM entries WHERE id = ?", entry)
         return {self.entry_count + number: uses for number, uses in json.loads(senses)}
 
+    def sense_keys(self, entry: int) -> dict[int, str]:
+        """WordNet's sense keys, by synset row. The supplement's senses have none."""
+        [(keys,)] = self._query("SELECT sense_keys FROM entries WHERE id = ?", entry)
+        return dict(zip(self.sense_uses(entry), keys.split(), strict=False))
+
     def senses(self, entry: int) -> list[Synset]:
         return [self.synset(row) for row in self.sense_uses(entry)]
+
+    def own_senses(self, entry: int) -> list[Synset]:
+        """Less those that the supplement adds to a WordNet entry, which no score table has read."""
+        return [self.synset(row) for row in self.sense_uses(entry) if self.in_wordnet(row) == self.in_wordnet(entry)]
 
     def synset(self, row: int) -> Synset:
         [(name, pos, offset, words, gloss, examples)] = self._query(
@@ -119,11 +176,16 @@ class Lexicon:
         found = self._query("SELECT id FROM synsets WHERE name = ?", name)
         return self.entry_count + found[0][0] if found else None
 
+    def synset_links(self) -> list[tuple[str, list[int]]]:
+        """For each synset in order, its lexicographer file and the places of the synsets that it is tied to."""
+        links = self._query("SELECT lexfile, related FROM synsets ORDER BY id")
+        return [(lexfile, json.loads(related)) for lexfile, related in links]
+
     def rows(self, parts: Sequence[Pos], senses: bool = False) -> list[int]:
-        """All entries, or all synsets, in the given parts of speech."""
+        """WordNet's entries, or its synsets, in the given parts of speech."""
         if not senses:
-            return [row for row, pos in enumerate(self.pos) if pos in parts]
-        synsets = self._query("SELECT id, pos FROM synsets ORDER BY id")
+            return [row for row in range(self.wordnet_entries) if self.pos[row] in parts]
+        synsets = self._query("SELECT id, pos FROM synsets WHERE id < ? ORDER BY id", self.wordnet_synsets)
         return [self.entry_count + number for number, pos in synsets if pos in parts]
 
     def _query(self, sql: str, *values: object) -> list[Any]:

@@ -6,6 +6,7 @@ import unicodedata
 MAX_WORD_LENGTH = 200
 
 _OUTER = string.punctuation + " "
+_FACE_PARTS = frozenset(":;=<>^()[]|*")
 _FOLD = str.maketrans({"_": " ", "-": " ", "’": "'", "‘": "'", "æ": "ae", "œ": "oe", "ø": "o", "ı": "i"})
 
 
@@ -17,6 +18,13 @@ def normalize(word: str) -> str:
     if not folded.isascii():
         folded = "".join(map(_plain, folded))
     return " ".join(folded.split()).strip(_OUTER)
+
+
+def is_symbol(word: str, key: str) -> bool:
+    """Whether the punctuation that `key` lacks is what gave `word` its meaning: ":D", or the stem "abandon*"."""
+    word = word.strip()
+    is_face = len(key) <= 2 and not _FACE_PARTS.isdisjoint(word)
+    return is_face or (word.endswith("*") and not word.startswith("*"))
 
 
 def _plain(character: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 
-from mindmatter._lexicon.lexicon import Pos
+from mindmatter._lexicon.pos import Pos
 from mindmatter._results import Result, Sense, Tag, WordSenses
 
 from ._core import METHODS, Core

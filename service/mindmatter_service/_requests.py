@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 from mindmatter._inference.paging import Level
-from mindmatter._lexicon.lexicon import Pos
+from mindmatter._lexicon.pos import Pos
 
 Words = Annotated[list[str], FailFast(), Field(examples=[["angry", "blue"]])]
 TaskName = Annotated[str | None, Field(description="One of the tasks in /info. Default: the first.")]

@@ -15,7 +15,7 @@ from mindmatter._cli.commands import Encoding, Format, Model
 from mindmatter._errors import InputError
 from mindmatter._io.output import print_rows
 from mindmatter._io.tables import write_csv
-from mindmatter._lexicon.lexicon import ALL_POS
+from mindmatter._lexicon.pos import ALL_POS
 
 from .._corpus.documents import read_documents
 from .._corpus.extract import extract_pool

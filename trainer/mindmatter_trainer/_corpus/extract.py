@@ -8,7 +8,7 @@ from pathlib import Path
 from mindmatter._errors import InputError
 from mindmatter._io.files import replacing
 from mindmatter._io.tables import write_csv
-from mindmatter._lexicon.lexicon import Pos
+from mindmatter._lexicon.pos import Pos
 
 from .parallel import Workers
 from .tagging import Tagged, lemma, sentences, tag

@@ -10,7 +10,7 @@ from mindmatter._errors import MindmatterError
 from .._progress import say
 
 TAGGER = ("tokenizers/punkt_tab", "taggers/averaged_perceptron_tagger_eng")
-SENTIWORDNET = "corpora/sentiwordnet"
+SENTIWORDNET, SEMCOR = "corpora/sentiwordnet", "corpora/semcor"
 
 
 def find(resource: str) -> "nltk.data.PathPointer | None":
@@ -32,3 +32,7 @@ def require(resource: str) -> "nltk.data.PathPointer":
             "`make nltk-data` in a clone, or set NLTK_DATA to a copy (docs/corpora.md)."
         )
     return found
+
+
+def files_in(root: "nltk.data.PathPointer", pattern: str) -> list[str]:
+    return nltk.corpus.reader.find_corpus_fileids(root, pattern)

@@ -7,7 +7,8 @@ import nltk
 import numpy as np
 from nltk.tag.perceptron import AveragedPerceptron, PerceptronTagger
 
-from mindmatter._lexicon.lexicon import Pos, load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._lexicon.pos import Pos
 
 from . import nltk_data
 from .documents import plain_text

@@ -13,7 +13,8 @@ from mindmatter._errors import InputError
 from mindmatter._io.files import read_lines
 from mindmatter._io.tables import Row, column_name, read_table
 from mindmatter._io.word_files import row_pos
-from mindmatter._lexicon.lexicon import ALL_POS, Pos, load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._lexicon.pos import ALL_POS, Pos
 from mindmatter._lexicon.spelling import normalize
 
 _ITEM_COLUMNS = ("word", "lemma", "synset", "gloss")

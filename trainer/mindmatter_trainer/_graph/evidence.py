@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mindmatter._lexicon.lexicon import Pos
+from mindmatter._lexicon.pos import Pos
 
 from .._corpus.tagging import sentences, tag
 from .patterns import adjective_pairs, asserted_words, attribute_pairs, negated, repaired

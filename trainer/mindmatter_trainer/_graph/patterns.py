@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from mindmatter._lexicon.lexicon import Pos, load_lexicon
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._lexicon.pos import Pos
 
 from .._corpus.tagging import Tagged, lemma
 

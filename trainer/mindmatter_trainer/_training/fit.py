@@ -1,26 +1,20 @@
 """Fine-tuning on Lightning, with the best epoch chosen on dev and a checkpoint to resume from."""
 
-import logging
 import math
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.callbacks import RichProgressBar
-from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from mindmatter._bundle.tasks import heads_of
 
-from .._progress import STDERR, say
+from .._progress import say
 from .batches import Batches
 from .examples import Examples
-from .network import DEVICE, Network, fast_bfloat16
-
-logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
-logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
+from .lightning import run_epochs, warm_up_and_decay
+from .network import Network
 
 
 def dev_scores(network: Network, dev: Examples) -> dict[str, float]:
@@ -81,7 +75,7 @@ class _Module(pl.LightningModule):
         def factor(step: int) -> float:
             if recipe.schedule == "step":
                 return 1 if step < math.ceil(self._epochs / 2) * self._steps else 0.1
-            return min((step + 1) / (0.06 * total + 1), (total - step) / (0.94 * total))
+            return warm_up_and_decay(step, total)
 
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, factor)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
@@ -96,28 +90,6 @@ def fit(network: Network, train: Examples, dev: Examples, seed: int, folder: Pat
     batches = Batches(network, train, seed, lambda: module.current_epoch)
     epochs = max(recipe.epochs, math.ceil(recipe.min_steps / len(batches)))
     module: _Module = _Module(network, dev, seed, epochs, len(batches), quiet=folder is None)
-    checkpoint = folder / "last.ckpt" if folder else None
-    resume = checkpoint if checkpoint and checkpoint.exists() else None
-    if resume:
-        say(f"Resuming from {resume}")
-    callbacks: list[pl.Callback] = []
-    if folder:
-        callbacks.append(pl.callbacks.ModelCheckpoint(folder, "last", enable_version_counter=False))
-        if STDERR.is_terminal:
-            callbacks.append(RichProgressBar(console_kwargs={"stderr": True}))
-    with warnings.catch_warnings(action="ignore"):
-        pl.Trainer(
-            accelerator=DEVICE,
-            devices=1,
-            precision="bf16-mixed" if fast_bfloat16() else "32-true",
-            max_epochs=epochs,
-            gradient_clip_val=recipe.clip,
-            callbacks=callbacks,
-            plugins=[LightningEnvironment()],  # one process, even inside a SLURM or MPI job
-            logger=False,
-            enable_checkpointing=folder is not None,
-            enable_progress_bar=len(callbacks) > 1,
-            enable_model_summary=False,
-        ).fit(module, batches, ckpt_path=resume, weights_only=True)
+    run_epochs(module, batches, epochs, recipe.clip, folder)
     network.load_state_dict(module.best["weights"])
     return module.best["scores"]

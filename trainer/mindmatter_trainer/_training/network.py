@@ -25,8 +25,10 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
 def fast_bfloat16() -> bool:
     if DEVICE == "cuda":
-        return torch.cuda.is_bf16_supported()
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # A CPU can have the instructions and still be left to emulate them, if oneDNN is absent or held back.
+    has_instructions = bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+    return has_instructions and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def load_base(base: str) -> tuple[Any, Any]:

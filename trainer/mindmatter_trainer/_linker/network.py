@@ -1,0 +1,87 @@
+"""The linker's network. A candidate's score is the word's vector times the candidate's sense vector and priors."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import nn
+
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._text.candidates import FEATURES, NO_WORD
+
+_LEXFILE_WEIGHT = 0.25
+_SHARE_OF_USES = 1  # the feature whose weight starts where the first-sense rule would put it
+
+
+class SenseVectors(nn.Module):
+    """Few senses are ever seen, so most of a vector comes from what senses share: glosses, relations, lexfiles."""
+
+    def __init__(self, glosses: np.ndarray, width: int) -> None:
+        super().__init__()
+        lexfiles, related = zip(*load_lexicon().synset_links(), strict=True)
+        names, numbers = np.unique(lexfiles, return_inverse=True)
+        weights = [1 / len(some) for some in related for _ in some]
+        starts = np.cumsum([0, *map(len, related)])
+        columns = [other for some in related for other in some]
+        self._related = sparse.csr_array((weights, columns, starts), (len(related),) * 2, np.float32)
+        own = glosses - glosses.mean(axis=0)
+        self._glosses = torch.from_numpy(np.hstack([own, self._related @ own]))
+        self.lexfile_of = torch.from_numpy(numbers)
+        self.axes = torch.from_numpy(np.linalg.eigh(own.T @ own)[1][:, ::-1][:, :width].T.copy())
+        self.project = nn.Linear(self._glosses.shape[1], width, bias=False)
+        self.project.weight.data = torch.hstack([4 * self.axes, 2 * self.axes])
+        self.lexfiles = nn.Embedding(len(names), width, _weight=torch.zeros(len(names), width))
+        self.own = nn.Parameter(torch.zeros(len(related), width))
+
+    def forward(self, senses: torch.Tensor) -> torch.Tensor:
+        device, senses = self.own.device, senses.cpu()
+        # A sense's own vector and the mean of its relatives', in one look-up.
+        itself = sparse.csr_array((np.ones(len(senses)), senses, range(len(senses) + 1)), (len(senses), len(self.own)))
+        bags = (itself + self._related[senses.numpy()]).astype(np.float32)
+        members, starts, weights = (torch.from_numpy(x).to(device) for x in (bags.indices, bags.indptr, bags.data))
+        learnt = nn.functional.embedding_bag(members, self.own, starts[:-1], mode="sum", per_sample_weights=weights)
+        read = self.project(self._glosses[senses].to(device))
+        return read + self.lexfiles(self.lexfile_of[senses].to(device)) + learnt
+
+
+class LinkerNetwork(nn.Module):
+    def __init__(self, encoder: Any, glosses: np.ndarray, width: int) -> None:
+        super().__init__()
+        self.encoder, self.width = encoder, width
+        encoder.pooler = None
+        encoder.embeddings.requires_grad_(False)  # words that training never shows must still fit the rest
+        for layer in encoder.encoder.layer:
+            layer.attention.self.dropout_prob = 0  # on a CPU it costs a fifth of a step
+        self.senses = SenseVectors(glosses, width)
+        self.query = nn.Linear(encoder.config.hidden_size, width + FEATURES)
+        self.query.weight.data = torch.vstack(
+            [0.4 * self.senses.axes, torch.zeros(FEATURES, encoder.config.hidden_size)]
+        )
+        self.query.bias.data.zero_()[width + _SHARE_OF_USES] = 1.5
+        self.by_sense_shift = nn.Parameter(-0.7 * self.query.bias.data[width:])
+        self.lexfile_guess = nn.Linear(encoder.config.hidden_size, self.senses.lexfiles.num_embeddings)
+        self.dropout = nn.Dropout(0.1)
+
+    def loss(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        """Summed over the batch's words."""
+        states = self.encoder(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"])[0]
+        words = self.dropout(states[batch["places"][:, 0], batch["places"][:, 1]])
+        owners, senses, right = batch["owners"], batch["senses"], batch["right"]
+        meaning, priors = self.query(words).split([self.width, FEATURES], dim=1)
+        priors = priors + batch["by_sense"][:, None] * self.by_sense_shift
+        distinct, places = senses.clamp(min=0).unique(return_inverse=True)
+        vectors = self.dropout(self.senses(distinct))[places] * (senses != NO_WORD)[:, None]
+        scores = (meaning[owners] * vectors).sum(1) + (priors[owners] * batch["features"]).sum(1)
+        chosen = _log_sums(scores[right], owners[right], len(words)) - _log_sums(scores, owners, len(words))
+        # Naming the lexicographer file teaches something even where a word has one sense.
+        certain = right & (senses != NO_WORD) & (torch.bincount(owners[right])[owners] == 1)
+        lexfiles = self.senses.lexfile_of.to(senses.device)[senses[certain]]
+        named = nn.functional.cross_entropy(self.lexfile_guess(words[owners[certain]]), lexfiles, reduction="sum")
+        return _LEXFILE_WEIGHT * named - chosen.sum()
+
+
+def _log_sums(scores: torch.Tensor, owners: torch.Tensor, count: int) -> torch.Tensor:
+    """The log of the sum of the exponentials of each owner's scores."""
+    most = scores.new_full([count], -torch.inf).scatter_reduce(0, owners, scores.detach(), "amax")
+    return scores.new_zeros(count).index_add(0, owners, (scores - most[owners]).exp()).log() + most
