@@ -28,5 +28,5 @@ class Workload:
 
     def entries(self, count: int) -> list[dict[str, str]]:
         """Distinct words with their WordNet glosses, for the live path."""
-        pairs = (InputRecipe().parts(self._lexicon, row) for row in self._random.sample(self._rows, count))
+        pairs = (InputRecipe().shown(self._lexicon, row) for row in self._random.sample(self._rows, count))
         return [{"word": word, "gloss": gloss} for word, gloss in pairs]

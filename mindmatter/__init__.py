@@ -1,11 +1,11 @@
-"""Tells whether an English word is Mental or Physical. Only the names in `__all__` are public."""
+"""Tags English words, alone or in their sentences. Only the names in `__all__` are public."""
 
 import os as _os
 
 from ._classifier import Classifier
 from ._client import Client
 from ._errors import BundleError, DeviceError, InputError, MindmatterError, ServiceError
-from ._results import Result, Sense, Tag, WordSenses
+from ._results import Result, Sense, Tag, TextResult, TextWord, WordSenses, WordTag
 
 __all__ = [
     "BundleError",
@@ -18,7 +18,10 @@ __all__ = [
     "Sense",
     "ServiceError",
     "Tag",
+    "TextResult",
+    "TextWord",
     "WordSenses",
+    "WordTag",
 ]
 
 # ONNX Runtime reports usage to its maker unless this is set before it is imported.

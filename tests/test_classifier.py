@@ -51,10 +51,10 @@ def test_bad_arguments(classifier, words, options, cause):
 
 
 def test_the_table_agrees_with_the_live_model(classifier):
-    rows = list(range(0, classifier._planner.lexicon.row_count, 997))
+    rows = list(range(0, classifier._scorer.lexicon.row_count, 997))
     live = Classifier(table=False)
-    scores = [one._run(one._planner.row_scores(rows)) for one in (classifier, live)]
-    assert live._planner.table is None
+    scores = [one._run(one._scorer.row_scores(rows)) for one in (classifier, live)]
+    assert live._scorer.table is None
     assert np.abs(scores[0] - scores[1]).max() < 1e-3
 
 

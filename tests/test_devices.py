@@ -30,7 +30,7 @@ class FaultyGpu:
 
 @pytest.fixture
 def gpu(monkeypatch, classifier):
-    cpu = _engine.open_session(classifier._planner.bundle.path / "model.onnx", CPU, 1)
+    cpu = _engine.open_session(classifier._scorer.bundle.path / "model.onnx", CPU, 1)
     gpu = FaultyGpu(cpu)
     monkeypatch.setattr(_engine, "open_session", lambda model, provider, threads: gpu if provider == CUDA else cpu)
     return gpu
@@ -38,7 +38,7 @@ def gpu(monkeypatch, classifier):
 
 @pytest.fixture
 def open_engine(classifier):
-    planner = classifier._planner
+    planner = classifier._scorer
     return lambda device, **options: Engine(planner.bundle.path, planner.tokens, device, **options)
 
 

@@ -1,11 +1,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mindmatter._io.tables import Row, read_table, write_csv
 
 from mindmatter import InputError
-from mindmatter._io.tables import Row, read_table, write_csv
+from mindmatter._bundle.labels import Item, Labelled, read_labels
 from mindmatter_trainer._data.definitions import load_recipe, load_task
-from mindmatter_trainer._data.labels import Item, Labelled, read_labels
 from mindmatter_trainer._training.examples import split, to_examples
 from support import rows_of
 

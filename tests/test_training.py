@@ -9,9 +9,9 @@ from safetensors.torch import load_file
 
 from loadtests.processes import COMMAND, eventually, running
 from mindmatter import Classifier
+from mindmatter._bundle.labels import Item
 from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter_trainer._data.definitions import load_recipe
-from mindmatter_trainer._data.labels import Item
 from mindmatter_trainer._training import export
 from mindmatter_trainer._training.distill import shown_rows
 from support import MENTAL, PHYSICAL

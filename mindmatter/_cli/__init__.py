@@ -11,11 +11,12 @@ import typer
 
 from .._errors import MindmatterError
 
-_CORE, _SERVICE, _TRAINER = ("mindmatter._cli.commands", "mindmatter_service._command", "mindmatter_trainer._cli")
+_CORE, _SERVICE, _TRAINER = ("mindmatter._cli", "mindmatter_service._command", "mindmatter_trainer._cli")
 _COMMANDS = {
-    "classify": (_CORE, "Tag words."),
-    "senses": (_CORE, "Tag each sense of some words."),
-    "tags": (_CORE, "Write the whole tagged lexicon."),
+    "classify": (f"{_CORE}.words", "Tag words."),
+    "classify-text": (f"{_CORE}.text", "Tag the words of sentences."),
+    "senses": (f"{_CORE}.words", "Tag each sense of some words."),
+    "tags": (f"{_CORE}.tags", "Write all of WordNet with its tags."),
     "serve": (_SERVICE, "Serve a model over HTTP and gRPC."),
     "extract": (f"{_TRAINER}.corpora", "Draw a pool of words from a corpus."),
     "label": (f"{_TRAINER}.labelling", "Label words with active learning."),
@@ -43,7 +44,7 @@ def _show_version(asked: bool) -> None:
 def _overview(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Tells whether an English word is Mental or Physical, and learns tags of your own."""
+    """Tags English words, alone or in sentences, learns tags of your own, and finds why people react as they do."""
 
 
 def _app(called: str | None) -> typer.Typer:
@@ -67,10 +68,15 @@ def main() -> None:
     log.propagate = False
     called = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
     try:
-        _app(called)(prog_name="mindmatter")
+        try:
+            _app(called)(prog_name="mindmatter")
+        finally:
+            sys.stdout.flush()  # here, where a closed pipe or a full disk can still be told plainly
+    except KeyboardInterrupt:
+        sys.exit(130)
     except ModuleNotFoundError as error:
         if not _COMMANDS.get(called or "", ("",))[0].startswith(_TRAINER):
-            raise
+            sys.exit(f"Error: {error.name} is not installed. Install mindmatter again, with its requirements.")
         extra = "train,dask" if error.name in ("dask", "distributed") else "train"
         sys.exit(
             f"Error: `mindmatter {called}` needs {error.name}, which comes with an extra. In your clone, run:\n"
@@ -82,4 +88,5 @@ def main() -> None:
     except BrokenPipeError:
         os._exit(0)
     except OSError as error:
-        sys.exit(f"Error: {error.strerror}: {error.filename}" if error.filename else f"Error: {error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or what standard output still holds would fail again at exit
+        sys.exit(f"Error: {error.strerror or error}: {error.filename or 'standard output'}")

@@ -1,23 +1,27 @@
-"""The live path: text to probabilities on ONNX Runtime, on CUDA when that really works."""
+"""The live path: token ids to a model's output on ONNX Runtime, on CUDA when that really works."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import onnxruntime as ort
 
-from .._bundle.bundle import MODEL
+from .._bundle.assets import Graphs
+from .._cores import usable_cores
 from .._errors import DeviceError
-from .tokens import Tokens
+from .plans import Outputs
+
+Device = Literal["auto", "cuda", "cpu"]
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 BATCH_TOKENS = {CPU: 768, CUDA: 32768}
-# Padding worth adding to a batch to spare another call. A CPU call costs about as much as this many tokens.
-PADDING_SLACK = {CPU: 24, CUDA: BATCH_TOKENS[CUDA]}
+_TOKENS_A_CALL = 24  # what a call costs a CPU, apart from its inputs
 _OUT_OF_MEMORY = ("out of memory", "failed to allocate", "alloc_failed", "available memory")
-_WARM_UP = ["calm: not agitated", "damp: slightly wet; a little moist to the touch", "ponder"]
+_WARM_UP = [[2, 4, 1, 3], [2, 1, 4, 4, 1, 4, 3], [2, 3]]  # ids that any vocabulary has
 
 log = logging.getLogger("mindmatter")
 
@@ -26,13 +30,15 @@ def open_session(model: Path, provider: str, threads: int) -> Any:
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
-    # Expand int8 weights once and compute in fp32. Int8 activations would make a score
-    # depend on the other inputs of its batch, by as much as 0.14.
+    # Expand stored int8 weights once. ONNX Runtime would otherwise quantize activations with one scale for a batch.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
     # Spinning after a call would take the cores from request handling and from other workers.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    if provider == CUDA and CUDA in ort.get_available_providers():
-        ort.preload_dlls()
+    if provider == CUDA:
+        if CUDA not in ort.get_available_providers():
+            raise DeviceError("ONNX Runtime has no CUDA provider")
+        with redirect_stdout(sys.stderr):  # its notes would land in the user's CSV or JSON
+            ort.preload_dlls()
         providers: list[Any] = [(CUDA, {"use_tf32": 0}), CPU]
     else:
         providers = [CPU]
@@ -42,64 +48,74 @@ def open_session(model: Path, provider: str, threads: int) -> Any:
 
 
 class Engine:
+    """Runs one model. Threads may share it."""
+
     def __init__(
-        self,
-        folder: Path,
-        tokens: Tokens,
-        device: Literal["auto", "cuda", "cpu"] = "auto",
-        threads: int = 0,
-        on_fallback: Callable[[], None] = lambda: None,
+        self, graphs: Graphs, device: Device = "auto", threads: int = 0, on_fallback: Callable[[], None] = lambda: None
     ) -> None:
-        self.tokens = tokens
-        self._on_fallback = on_fallback
-        self._cpu = self._session = open_session(folder / MODEL, CPU, threads)
+        self._graphs, self._threads, self._on_fallback = graphs, threads or usable_cores(), on_fallback
+        self._cpu = self._session = open_session(graphs.fast, CPU, self._threads)
         self.provider = CPU
-        warm_up, _ = tokens.encode(_WARM_UP)
-        expected = _call(self._cpu, warm_up)
-        self.width: int = expected.shape[1]
+        self._call(self._cpu, _WARM_UP)
         if device == "cpu":
             return
         try:
-            session = open_session(folder / MODEL, CUDA, threads)
-            # A missing CUDA library only warns, so ask the session what it got.
-            if CUDA not in session.get_providers():
-                raise DeviceError("ONNX Runtime has no working CUDA provider")
-            if not (gap := np.abs(_call(session, warm_up) - expected).max()) <= 1e-4:
-                raise DeviceError(f"its warm-up scores differ from the CPU's by {gap:.2g}")
+            self._session, self.provider = self._checked_cuda_session(), CUDA
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             if device == "cuda":
                 raise DeviceError(
                     f"CUDA is not usable: {error}. See docs/gpu.md, or use the device auto or cpu."
                 ) from error
             log.info("Using the CPU, because CUDA is not usable: %s", error)
-        else:
-            self._session, self.provider = session, CUDA
 
-    def run(self, batch: Sequence[list[int]]) -> np.ndarray:
-        """Score one batch of token ids. If the GPU fails, this and all later batches go to the CPU."""
+    @property
+    def padding_slack(self) -> int:
+        """Padding worth adding to a batch to spare another call. Our 8-bit graphs pad only for attention."""
+        is_cheap = self.provider == CUDA or self._graphs.fast != self._graphs.exact
+        return BATCH_TOKENS[self.provider] if is_cheap else _TOKENS_A_CALL
+
+    def _checked_cuda_session(self) -> Any:
+        exact = self._graphs.exact
+        session = open_session(exact, CUDA, self._threads)
+        # A missing CUDA library only warns, so ask the session what it got.
+        if CUDA not in session.get_providers():
+            raise DeviceError("ONNX Runtime has no working CUDA provider")
+        reference = self._cpu if exact == self._graphs.fast else open_session(exact, CPU, self._threads)
+        found, expected = (np.vstack(self._call(one, _WARM_UP)) for one in (session, reference))
+        if not (gap := np.abs(found - expected).max() / max(1, np.abs(expected).max())) <= 1e-4:
+            raise DeviceError(f"its warm-up scores differ from the CPU's by {gap:.2g}")
+        return session
+
+    def _call(self, session: Any, batch: Sequence[list[int]]) -> Outputs:
+        output = np.hstack(session.run(None, pad(batch))[: self._graphs.outputs])
+        return (
+            np.split(output, np.cumsum([len(ids) for ids in batch[:-1]], dtype=int))
+            if self._graphs.per_token
+            else list(output)
+        )
+
+    def run(self, batch: Sequence[list[int]]) -> Outputs:
+        """One batch of token ids. If the GPU fails, this and all later batches go to the CPU."""
         session = self._session
         try:
-            return _call(session, batch)
+            return self._call(session, batch)
         except Exception as error:
             if session is self._cpu:
                 raise
             if len(batch) > 1 and any(sign in str(error).lower() for sign in _OUT_OF_MEMORY):
                 half = len(batch) // 2
-                return np.vstack([self.run(batch[:half]), self.run(batch[half:])])
+                return self.run(batch[:half]) + self.run(batch[half:])
             log.warning("The GPU failed, so the CPU takes over: %s", error)
             self._session, self.provider = self._cpu, CPU
             self._on_fallback()
             return self.run_sorted(batch)
 
-    def run_sorted(self, inputs: Sequence[list[int]]) -> np.ndarray:
-        """Score any number of inputs, in batches of similar length."""
-        scores = np.empty((len(inputs), self.width), np.float32)
+    def run_sorted(self, inputs: Sequence[list[int]]) -> Outputs:
+        """Any number of inputs, in batches of similar length."""
+        outputs: dict[int, np.ndarray] = {}
         for batch in length_batches([len(ids) for ids in inputs], BATCH_TOKENS[self.provider]):
-            scores[batch] = self.run([inputs[index] for index in batch])
-        return scores
-
-    def score(self, texts: Sequence[str]) -> np.ndarray:
-        return self.run_sorted(self.tokens.encode(texts)[0])
+            outputs.update(zip(batch, self.run([inputs[index] for index in batch]), strict=True))
+        return [outputs[index] for index in range(len(inputs))]
 
 
 def length_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -120,7 +136,3 @@ def pad(batch: Sequence[list[int]]) -> dict[str, np.ndarray]:
         ids[row, : len(tokens)] = tokens
         mask[row, : len(tokens)] = 1
     return {"input_ids": ids, "attention_mask": mask}
-
-
-def _call(session: Any, batch: Sequence[list[int]]) -> np.ndarray:
-    return session.run(None, pad(batch))[0]

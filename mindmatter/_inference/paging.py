@@ -10,7 +10,9 @@ from .._errors import InputError
 from .._lexicon.lexicon import load_lexicon
 from .._lexicon.pos import Pos
 from .._results import Sense, Tag
-from .planner import Plan, Planner
+from .plans import Plan
+from .scorer import Scorer
+from .tagging import entry_tags, sense_tags
 
 Level = Literal["word", "sense"]
 # Rows examined for one page, which bounds its cost when the filter is narrow.
@@ -24,7 +26,7 @@ class Page:
 
 
 def plan_page(
-    planner: Planner,
+    scorer: Scorer,
     *,
     task: str | None,
     label: str | None,
@@ -33,34 +35,30 @@ def plan_page(
     level: Level,
     limit: int,
     after: str | None,
+    ids: bool = False,
 ) -> Plan[Page]:
-    head = planner.head(task)
+    head = scorer.head(task)
     if label is not None and label not in head.labels:
-        raise InputError(f"unknown label {label[:40]!r}: task {head.task.name!r} has {', '.join(head.labels)}")
+        raise InputError(f"unknown label {str(label)[:40]!r}: task {head.task.name!r} has {', '.join(head.labels)}")
     if not 0 <= min_probability <= 1:
         raise InputError("min_probability must be between 0 and 1")
     if level not in ("word", "sense"):
         raise InputError("level must be word or sense")
     rows = _rows(head.parts(pos), level)
-    rows = rows[np.searchsorted(rows, _read_cursor(planner, after), side="right") :]
+    rows = rows[np.searchsorted(rows, _read_cursor(scorer, after), side="right") :]
     filtered = label is not None or min_probability > 0
-    scan = _LIVE_SCAN if planner.table is None else _TABLE_SCAN
+    scan = _LIVE_SCAN if scorer.score_table is None else _TABLE_SCAN
     window = rows[: scan if filtered else min(scan, limit)]
-    known = planner.row_scores(window.tolist())
-
-    def finish(live: np.ndarray) -> Page:
-        scores = known.finish(live)
-        probabilities, choices = head.decide(scores)
-        keep = probabilities[np.arange(len(choices)), choices].round(4) >= min_probability
-        if label is not None:
-            keep &= choices == head.labels.index(label)
-        kept = np.flatnonzero(keep)[:limit]
-        examined = int(kept[-1]) + 1 if len(kept) == limit else len(window)
-        tag = planner.sense_tags if level == "sense" else planner.word_tags
-        cursor = f"{_cursor_prefix(planner)}{window[examined - 1]}" if examined < len(rows) else None
-        return Page(tag(head, window[kept].tolist(), scores[kept]), cursor)
-
-    return Plan(known.texts, finish)
+    scores = yield from scorer.rows(window.tolist())
+    probabilities, choices = head.decide(scores)
+    keep = probabilities[np.arange(len(choices)), choices].round(4) >= min_probability
+    if label is not None:
+        keep &= choices == head.labels.index(label)
+    kept = np.flatnonzero(keep)[:limit]
+    examined = int(kept[-1]) + 1 if len(kept) == limit else len(window)
+    tags = sense_tags if level == "sense" else entry_tags
+    cursor = f"{_cursor_prefix(scorer)}{window[examined - 1]}" if examined < len(rows) else None
+    return Page(tags(scorer, head, window[kept].tolist(), scores[kept], ids), cursor)
 
 
 @cache
@@ -68,15 +66,15 @@ def _rows(parts: tuple[Pos, ...], level: Level) -> np.ndarray:
     return np.array(load_lexicon().rows(parts, senses=level == "sense"))
 
 
-def _cursor_prefix(planner: Planner) -> str:
+def _cursor_prefix(scorer: Scorer) -> str:
     """Rows mean the same to every replica and model that has the same lexicon."""
-    return f"{planner.lexicon.fingerprint[:6]}-"
+    return f"{scorer.lexicon.synsets_fingerprint[:6]}-"
 
 
-def _read_cursor(planner: Planner, after: str | None) -> int:
+def _read_cursor(scorer: Scorer, after: str | None) -> int:
     if not after:
         return -1
-    row = after.removeprefix(_cursor_prefix(planner))
+    row = after.removeprefix(_cursor_prefix(scorer))
     if row == after or not row.isdecimal() or len(row) > 9:
         raise InputError("after must be the `next` of an earlier page from this lexicon")
     return int(row)

@@ -1,20 +1,25 @@
-"""Reading users' text files, and replacing files without ever leaving half of one."""
+"""Bytes and lines from users' files, and replacing a file without ever leaving half of one."""
 
+import bz2
 import codecs
 import gzip
 import io
 import logging
 import os
 import sys
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from .._errors import InputError
 
+AnyPath = Path | zipfile.Path
+
 STDIN = Path("-")
+UNPACKERS: dict[str, Callable[[Any], Any]] = {".gz": gzip.open, ".bz2": bz2.open}
 _SAMPLE_BYTES = 4 << 20
 # Left to choose among all code pages, charset-normalizer reads a short English list as Arabic or Chinese.
 _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
@@ -24,41 +29,61 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 log = logging.getLogger("mindmatter")
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Stream the lines of a text file, gzipped or not, or of standard input for `-`."""
-    if path.suffix.lower() in _WORKBOOKS:
-        raise InputError(f"{path} is a workbook. Save it as CSV first.")
-    replaced = 0
-    try:
-        with _open_bytes(path) as file:
-            encoding = encoding or _encoding_of(file.read(_SAMPLE_BYTES), path)
-            file.seek(0)
-            text = io.TextIOWrapper(file, codecs.lookup(encoding).name, errors="replace")
-            while line := text.readline(_MAX_LINE):
-                if "\0" in line:
-                    raise InputError(f"{path} is not {encoding} text. If it is text, name its --encoding.")
-                if len(line) == _MAX_LINE:
-                    raise InputError(f"{path} has a line of more than {_MAX_LINE:,} characters.")
-                replaced += line.count("\ufffd")
-                yield line.lstrip("\ufeff")
-    except LookupError:
-        raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
-    if replaced:
-        log.warning("%s: %d characters were not valid %s and were replaced. See --encoding.", path, replaced, encoding)
+def name_of(path: AnyPath) -> str:
+    return "Standard input" if path == STDIN else str(path)
 
 
 @contextmanager
-def _open_bytes(path: Path) -> Iterator[Any]:
-    with ExitStack() as stack:
-        file = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
-        if path == STDIN or not file.seekable():
-            file = io.BytesIO(file.read())
-        yield stack.enter_context(gzip.open(file)) if path.suffix.lower() == ".gz" else file
+def open_bytes(path: AnyPath) -> Iterator[IO[bytes]]:
+    """A file's bytes, unpacked if its ending says so, or standard input's for `-`."""
+    try:
+        with ExitStack() as stack:
+            file: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+            unpack = UNPACKERS.get(path.suffix.lower())
+            yield stack.enter_context(unpack(file)) if unpack else file
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def _encoding_of(sample: bytes, path: Path) -> str:
+def read_lines(path: AnyPath, encoding: str | None = None) -> Iterator[str]:
+    """Stream a text file's lines."""
+    replaced, name = 0, name_of(path)
+    with open_bytes(path) as file:
+        sample = file.read(_SAMPLE_BYTES)
+        encoding = encoding or _encoding_of(sample, name)
+        try:
+            text = io.TextIOWrapper(io.BufferedReader(_Rejoined(sample, file)), codecs.lookup(encoding).name, "replace")
+            while line := text.readline(_MAX_LINE):
+                if "\0" in line:
+                    raise InputError(f"{name} is not {encoding} text. Name its --input-format or its --encoding.")
+                if len(line) == _MAX_LINE:
+                    raise InputError(f"{name} has a line of more than {_MAX_LINE:,} characters.")
+                replaced += line.count("\ufffd")
+                yield line.lstrip("\ufeff")
+        except LookupError:
+            raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+        except UnicodeError as error:
+            raise InputError(f"Cannot read {name} as {encoding}: {error}") from error
+    if replaced:
+        log.warning("%s: %d characters were not valid %s and were replaced. See --encoding.", name, replaced, encoding)
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream with its start put back, since a pipe cannot be rewound."""
+
+    def __init__(self, start: bytes, rest: IO[bytes]) -> None:
+        self._start, self._rest = io.BytesIO(start), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        chunk = self._start.read(len(buffer)) or self._rest.read(len(buffer))
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
+
+
+def _encoding_of(sample: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     end = len(sample)
@@ -67,7 +92,7 @@ def _encoding_of(sample: bytes, path: Path) -> str:
     likely = _NARROW + _WIDE * (b"\0" in sample)  # English in a wide encoding always has zero bytes
     match = from_bytes(sample[:end], cp_isolation=likely, threshold=10, preemptive_behaviour=False).best()
     if match is None:
-        raise InputError(f"{path} is not UTF-8, UTF-16 or Windows text. If it is text, name its --encoding.")
+        raise InputError(f"{name} is not UTF-8, UTF-16 or Windows text. Name its --input-format or its --encoding.")
     return match.encoding
 
 
@@ -90,5 +115,9 @@ def replacing(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        if error.filename is None and not isinstance(error, BrokenPipeError):  # a failed write names no file
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)

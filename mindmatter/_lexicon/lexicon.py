@@ -162,9 +162,22 @@ class Lexicon:
     def senses(self, entry: int) -> list[Synset]:
         return [self.synset(row) for row in self.sense_uses(entry)]
 
+    def own_sense_uses(self, entry: int) -> dict[int, int]:
+        """Less the senses that the supplement adds to a WordNet entry, which no score table has read."""
+        in_wordnet = self.in_wordnet(entry)
+        return {row: uses for row, uses in self.sense_uses(entry).items() if self.in_wordnet(row) == in_wordnet}
+
     def own_senses(self, entry: int) -> list[Synset]:
-        """Less those that the supplement adds to a WordNet entry, which no score table has read."""
-        return [self.synset(row) for row in self.sense_uses(entry) if self.in_wordnet(row) == self.in_wordnet(entry)]
+        return [self.synset(row) for row in self.own_sense_uses(entry)]
+
+    def ids(self, entry: int | None, sense: int | None = None) -> tuple[str | None, str | None]:
+        """WordNet's offset and sense key. The sense defaults to the entry's most used, and the entry to its first word."""
+        if sense is None:
+            uses = {} if entry is None else self.sense_uses(entry)
+            return self.ids(entry, max(uses, key=uses.__getitem__)) if uses else (None, None)
+        synset = self.synset(sense)
+        [entry] = self.exact(normalize(synset.words[0]), (synset.pos,)) if entry is None else [entry]
+        return synset.offset_id, self.sense_keys(entry).get(sense)
 
     def synset(self, row: int) -> Synset:
         [(name, pos, offset, words, gloss, examples)] = self._query(

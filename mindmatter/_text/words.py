@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._lexicon.spelling import MAX_WORD_LENGTH, normalize
+from .markup import BREAK, ENTITY, MARKUP
 
 # A window is a sentence. A very short one is joined to the next, for context, and a very long one is cut.
 SHORTEST, LONGEST = 6, 64
@@ -12,9 +13,7 @@ SHORTEST, LONGEST = 6, 64
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u00ad])"
 _CLITIC = rf"(?:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})"
 _TOKEN = re.compile(
-    rf"""(?P<stop> \n\s*\n | </?(?:br|p|div|li|tr|h\d)\b[^<>]{{0,500}}> )
-    | (?P<markup> </?[a-z][a-z0-9]{{0,15}}(?:\s[^<>=]{{0,50}}=[^<>]{{0,500}})?\s?/?> | &\#?\w{{1,10}}; | \\[nrt]
-        | (?:https?://|www\.)[^\s<>"]+ )
+    rf"""(?P<stop> \n[^\S\n]*\n | {BREAK} ) | (?P<markup> {MARKUP} | {ENTITY} )
     | (?P<word> {_CLITIC} | (?:[a-z]\.){{2,5}} | {_LETTER}(?:(?!{_CLITIC})(?:{_LETTER}|['’](?={_LETTER})))* )
     | (?P<mark> [.!?]+ | -+ | \S )""",
     re.IGNORECASE | re.VERBOSE,

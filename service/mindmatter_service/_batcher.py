@@ -1,4 +1,4 @@
-"""The batcher: all live work, from both transports, goes through one queue to one inference thread."""
+"""The batcher: all live work, for every model and from both transports, goes through one queue to one inference thread."""
 
 import os
 import sys
@@ -8,20 +8,23 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
-import numpy as np
-
-from mindmatter._inference.engine import BATCH_TOKENS, PADDING_SLACK, Engine
+from mindmatter._bundle.assets import Graphs
+from mindmatter._inference.engine import BATCH_TOKENS, Engine
+from mindmatter._inference.plans import Outputs, Work
 
 from . import _metrics
 
 
 @dataclass(eq=False)
 class _Job:
+    graphs: Graphs
     inputs: Sequence[list[int]]
-    scores: np.ndarray
+    outputs: list[Any]
     waiting: dict[int, list[int]]  # indices into `inputs`, by length
-    future: Future[np.ndarray] = field(default_factory=Future)
+    future: Future[Outputs] = field(default_factory=Future)
 
     def take(self, length: int) -> int:
         index = self.waiting[length].pop()
@@ -40,13 +43,17 @@ def yield_to_requests() -> None:
 class Batcher:
     """There is no timer: a batch takes whatever arrived while the one before it ran."""
 
-    def __init__(self, open_engine: Callable[[], Engine], max_tokens: int | None = None) -> None:
+    def __init__(
+        self, open_engine: Callable[[Graphs], Engine], first: Sequence[Graphs], max_tokens: int | None = None
+    ) -> None:
+        """The models in `first` are opened now, and any other when it is needed."""
+        self._engine_of = cache(open_engine)
         self._max_tokens = max_tokens
         self._jobs: deque[_Job] = deque()
         self._changed = threading.Condition()
         self._closed = False
         opened: Future[Engine] = Future()
-        self._thread = threading.Thread(target=self._work, args=(open_engine, opened), daemon=True)
+        self._thread = threading.Thread(target=self._work, args=(first, opened), daemon=True)
         self._thread.start()
         self.engine = opened.result()
 
@@ -54,12 +61,16 @@ class Batcher:
     def max_tokens(self) -> int:
         return self._max_tokens or BATCH_TOKENS[self.engine.provider]
 
-    def submit(self, inputs: Sequence[list[int]]) -> Future[np.ndarray]:
-        """Scores in the order of `inputs`. Cancel the future to drop what has not run yet."""
+    @property
+    def alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def submit(self, work: Work) -> Future[Outputs]:
+        """Outputs in the order of the inputs. Cancel the future to drop what has not run yet."""
         waiting: dict[int, list[int]] = {}
-        for index, ids in enumerate(inputs):
+        for index, ids in enumerate(work.inputs):
             waiting.setdefault(len(ids), []).append(index)
-        job = _Job(inputs, np.empty((len(inputs), self.engine.width), np.float32), waiting)
+        job = _Job(work.graphs, work.inputs, [None] * len(work.inputs), waiting)
         with self._changed:
             self._jobs.append(job)
             self._changed.notify()
@@ -72,10 +83,11 @@ class Batcher:
             self._changed.notify()
         self._thread.join()
 
-    def _work(self, open_engine: Callable[[], Engine], opened: Future[Engine]) -> None:
+    def _work(self, first: Sequence[Graphs], opened: Future[Engine]) -> None:
         yield_to_requests()
         try:
-            opened.set_result(open_engine())
+            engines = [self._engine_of(graphs) for graphs in first]
+            opened.set_result(engines[0])
         except Exception as error:
             opened.set_exception(error)
             return
@@ -84,7 +96,7 @@ class Batcher:
             self._run(batch)
             for job in {job for job, _ in batch if not job.waiting}:
                 with suppress(InvalidStateError):  # cancelled or failed
-                    job.future.set_result(job.scores)
+                    job.future.set_result(job.outputs)
 
     def _next_batch(self) -> list[tuple[_Job, int]]:
         with self._changed:
@@ -96,13 +108,13 @@ class Batcher:
                 self._changed.wait()
             jobs = list(self._jobs)
             self._jobs.rotate(-1)  # requests take turns to lead a batch, so a huge one starves nobody
-        return self._fill(jobs) if jobs else []
+        return self._fill([job for job in jobs if job.graphs == jobs[0].graphs]) if jobs else []
 
     def _fill(self, jobs: list[_Job]) -> list[tuple[_Job, int]]:
         """The leader's longest input, then any request's nearest to it in length, while padding stays cheap."""
         batch: list[tuple[_Job, int]] = []
         width = lead = max(jobs[0].waiting)
-        slack, budget, tokens = PADDING_SLACK[self.engine.provider], self.max_tokens, 0
+        slack, budget, tokens = *self._limits(jobs[0].graphs), 0
         groups = [(job, length) for job in jobs for length in job.waiting]
         for job, length in sorted(groups, key=lambda group: abs(group[1] - lead)):
             while length in job.waiting:
@@ -113,9 +125,17 @@ class Batcher:
                 width, tokens = max(width, length), tokens + length
         return batch
 
+    def _limits(self, graphs: Graphs) -> tuple[int, int]:
+        """The padding worth adding to a batch, and its padded tokens. Each model leaves the GPU on its own."""
+        try:
+            engine = self._engine_of(graphs)
+        except Exception:  # running the batch will fail its requests with this
+            engine = self.engine
+        return engine.padding_slack, self._max_tokens or BATCH_TOKENS[engine.provider]
+
     def _run(self, batch: list[tuple[_Job, int]]) -> None:
         try:
-            scores = self.engine.run([job.inputs[index] for job, index in batch])
+            outputs = self._engine_of(batch[0][0].graphs).run([job.inputs[index] for job, index in batch])
         except Exception as error:
             jobs = {job for job, _ in batch}
             for job in jobs:
@@ -125,5 +145,5 @@ class Batcher:
                     with suppress(InvalidStateError):
                         job.future.set_exception(error)
         else:
-            for (job, index), row in zip(batch, scores, strict=True):
-                job.scores[index] = row
+            for (job, index), row in zip(batch, outputs, strict=True):
+                job.outputs[index] = row

@@ -19,6 +19,7 @@ def serve(
     port: Annotated[int | None, Option(help="For HTTP. Default: 3000.")] = None,
     grpc_port: Annotated[int | None, Option(help="0 turns gRPC off. Default: 50051.")] = None,
     model: Annotated[Path | None, Option(help="A bundle. Default: the shipped one.")] = None,
+    overrides: Annotated[Path | None, Option(help="Labels that win over the model.")] = None,
     device: Annotated[Literal["auto", "cuda", "cpu"] | None, Option(help="Default: auto.")] = None,
     workers: Annotated[int | None, Option(help="Processes, which share the cores. Default: 1.")] = None,
     no_table: Annotated[bool, Option("--no-table", help="Score every word live.")] = False,
@@ -30,6 +31,7 @@ def serve(
         port=port,
         grpc_port=grpc_port,
         model=model,
+        overrides=overrides,
         device=device,
         workers=workers,
         no_table=no_table or None,
@@ -39,6 +41,7 @@ def serve(
         raise InputError("--port and --grpc-port must differ.")
     settings.host = free_address(settings.host, settings.port, "--port")
     settings.model = settings.model and settings.model.expanduser().resolve()
+    settings.overrides = settings.overrides and settings.overrides.expanduser().resolve()
     os.environ.update({PREFIX + name.upper(): str(value) for name, value in settings if value is not None})
     # BentoML imports from its working folder, and empties its metrics folder at start. A fresh home keeps
     # the user's files, and any other running service, out of both.
@@ -54,5 +57,5 @@ def serve(
         grpc = f", gRPC on {address}:{settings.grpc_port}" if settings.grpc_port else ""
         print(f"Starting: HTTP on http://{address}:{settings.port}{grpc}", file=sys.stderr, flush=True)
         serve_http(
-            "mindmatter_service._bento:Mindmatter", home, settings.host, settings.port, timeout_graceful_shutdown=30
+            "mindmatter_service._bento:Mindmatter", home, settings.host, settings.port, timeout_graceful_shutdown=28
         )

@@ -1,7 +1,9 @@
 """The gRPC transport."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -14,11 +16,14 @@ from grpc_reflection.v1alpha import reflection
 from mindmatter._errors import InputError
 
 from . import _metrics, classifier_pb2
-from ._core import METHODS, Core, Reply
+from ._admission import LARGE_REPLY
+from ._core import DRAIN_SECONDS, Core
+from ._methods import METHODS, Method
 from ._refusals import RETRY_AFTER, STATUS, Refusal, as_refusal
+from ._replies import Reply
 
 _SERVICE = classifier_pb2.DESCRIPTOR.services_by_name["Classifier"]
-DRAIN_SECONDS = 30
+_LAST_SECONDS = 1  # for replies that are already on their way
 
 
 class Grpc:
@@ -35,10 +40,11 @@ class Grpc:
 
     async def start(self) -> None:
         # The handlers parse messages themselves, so that a malformed one is the caller's error.
-        handlers = {
-            name: grpc.unary_unary_rpc_method_handler(partial(self._unary, name)) for name in [*METHODS, "Info"]
-        }
-        handlers["ClassifyStream"] = grpc.stream_stream_rpc_method_handler(self._stream)
+        handlers = {}
+        for method in METHODS:
+            handlers[method.name] = grpc.unary_unary_rpc_method_handler(partial(self._unary, method))
+            if method.stream:
+                handlers[method.stream] = grpc.stream_stream_rpc_method_handler(partial(self._stream, method))
         self._server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         await self._health.set(_SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
@@ -52,16 +58,28 @@ class Grpc:
         await self._server.start()
 
     async def stop(self) -> None:
+        """Take no new call, and end once those in progress are answered. An idle stream or `Watch` is not waited for."""
         await self._health.enter_graceful_shutdown()
-        await self._server.stop(DRAIN_SECONDS)
+        stopping = asyncio.ensure_future(self._server.stop(DRAIN_SECONDS + _LAST_SECONDS))
+        while not stopping.done() and (self._core.waiting or self._core.admission.unsent):
+            await asyncio.wait([stopping], timeout=0.1)
+        await self._server.stop(_LAST_SECONDS)
+        await stopping
 
-    async def _unary(self, method: str, message: bytes, context: Any) -> bytes:
-        return await self._answer(method, message, context, await self._admit(context))
+    async def _unary(self, method: Method, message: bytes, context: Any) -> bytes:
+        reply = await self._answer(method, message, context, await self._admit(context))
+        if len(reply) > LARGE_REPLY:
+            held = ExitStack()
+            held.enter_context(self._core.admission.sending(len(reply)))
+            context.add_done_callback(lambda _: held.close())
+        return reply
 
-    async def _stream(self, messages: AsyncIterator[bytes], context: Any) -> AsyncIterator[bytes]:
+    async def _stream(self, method: Method, messages: AsyncIterator[bytes], context: Any) -> None:
         request_id = await self._admit(context)
         async for message in messages:
-            yield await self._answer("Classify", message, context, request_id)
+            reply = await self._answer(method, message, context, request_id)
+            with self._core.admission.sending(len(reply)):
+                await context.write(reply)
 
     async def _admit(self, context: Any) -> str:
         metadata = dict(context.invocation_metadata())
@@ -73,19 +91,16 @@ class Grpc:
             await _abort(context, refusal)
         return request_id
 
-    async def _answer(self, method: str, message: bytes, context: Any, request_id: str) -> bytes:
-        started, described = time.perf_counter(), _SERVICE.methods_by_name[method]
+    async def _answer(self, method: Method, message: bytes, context: Any, request_id: str) -> bytes:
+        started, described = time.perf_counter(), _SERVICE.methods_by_name[method.name]
         render = partial(_render, getattr(classifier_pb2, described.output_type.name))
         try:
             fields = _parse(getattr(classifier_pb2, described.input_type.name), message)
-            if method == "Info":
-                reply = render(self._core.info())
-            else:
-                reply = await self._core.answer(METHODS[method].model_validate(fields), render)
+            reply = await self._core.answer(method, method.request.model_validate(fields), render)
         except Exception as error:
             refusal = as_refusal(error, request_id)
         else:
-            _metrics.latency("grpc", method).observe(time.perf_counter() - started)
+            _metrics.latency("grpc", method.name).observe(time.perf_counter() - started)
             return reply
         return await _abort(context, refusal)
 
@@ -95,12 +110,20 @@ def _parse(kind: Any, message: bytes) -> dict[str, Any]:
         request = kind.FromString(message)
     except DecodeError as error:
         raise InputError(f"malformed message: {error}") from None
-    fields = {field.name: value for field, value in request.ListFields()}
-    if hasattr(request, "words"):
-        fields["words"] = list(request.words)
-    if hasattr(request, "entries"):
-        fields["entries"] = [{"word": entry.word, "gloss": entry.gloss} for entry in request.entries]
+    return _fields(request)
+
+
+def _fields(message: Any) -> dict[str, Any]:
+    """As JSON would have them: a list is there even when it is empty, and a nested message has all of its fields."""
+    fields = {field.name: value for field, value in message.ListFields()}
+    for field in message.DESCRIPTOR.fields:
+        if field.is_repeated:
+            fields[field.name] = [_whole(one) if field.message_type else one for one in getattr(message, field.name)]
     return fields
+
+
+def _whole(message: Any) -> dict[str, Any]:
+    return {field.name: getattr(message, field.name) for field in message.DESCRIPTOR.fields}
 
 
 def _render(kind: Callable[..., Any], reply: Reply) -> bytes:

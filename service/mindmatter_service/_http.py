@@ -1,4 +1,4 @@
-"""The HTTP transport, as ASGI middleware. A BentoML API costs several times a look-up's own CPU time."""
+"""The HTTP transport, in front of BentoML's ASGI app. A BentoML API costs several times a look-up's own CPU time."""
 
 import asyncio
 import codecs
@@ -12,9 +12,12 @@ import orjson
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from . import _metrics
-from ._core import METHODS, Core
-from ._openapi import ROUTES, openapi
+from ._admission import LARGE_REPLY
+from ._core import Core
+from ._methods import METHODS, Method
+from ._openapi import openapi
 from ._refusals import RETRY_AFTER, STATUS, Refusal, as_refusal
+from ._workers import all_workers_run
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -25,12 +28,16 @@ _JSON = [(b"content-type", b"application/json")]
 _PAGE = Path(__file__).with_name("page")
 _PAGE_POLICY = (b"content-security-policy", b"default-src 'self'; img-src data:")
 _FILES = {
-    "/": (_PAGE / "index.html", b"text/html"),
-    "/try.js": (_PAGE / "try.js", b"text/javascript"),
-    "/try.css": (_PAGE / "try.css", b"text/css"),
-    "/classifier.proto": (_PAGE.with_name("classifier.proto"), b"text/plain"),
+    "/": _PAGE / "index.html",
+    "/docs": _PAGE / "docs.html",
+    "/classifier.proto": _PAGE.with_name("classifier.proto"),
 }
-_BENTOML_PATHS = ("/livez", "/readyz", "/healthz", "/schema.json", "/static_content/")
+_FILES |= {f"/{path.name}": path for path in _PAGE.iterdir() if path.suffix in (".js", ".css")}
+_TYPES = {".html": b"text/html", ".js": b"text/javascript", ".css": b"text/css", ".proto": b"text/plain"}
+_ROUTES = {method.path: method for method in METHODS}
+_BENTOML_PATHS = ("/readyz", "/schema.json")
+_LIVENESS_PATHS = ("/livez", "/healthz")
+_PIECE = 256 << 10
 _UPLOAD_SECONDS = 30
 _BODIES_IN_MEMORY = 32  # of the largest size
 
@@ -41,14 +48,12 @@ class Http:
         self._buffered = 0
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"].startswith(_BENTOML_PATHS):
+        if scope["type"] != "http" or scope["path"] in _BENTOML_PATHS:
             return await self._app(scope, receive, send)
-        path = scope["path"]
-        if path == "/docs":  # BentoML's Swagger page, which reads our /docs.json
-            return await self._app({**scope, "path": "/"}, receive, send)
         started, core, headers = time.perf_counter(), self._core(), dict(scope["headers"])
         request_id = core.request_id(_text(headers, b"x-request-id"))
-        verb, method = ROUTES.get(path, ("GET", None))
+        path, method = scope["path"], _ROUTES.get(scope["path"])
+        verb = method.verb if method else "GET"
         try:
             if scope["method"] != verb and (scope["method"], verb) != ("HEAD", "GET") and (method or path in _FILES):
                 raise Refusal("method_not_allowed", f"Use {verb} for {path}.")
@@ -57,42 +62,50 @@ class Http:
             else:
                 core.authorize(_text(headers, b"authorization"), _text(headers, b"x-api-key"))
                 status, extra, body = 200, _JSON, await self._answer(core, method, scope, headers, receive)
-                _metrics.latency("http", method).observe(time.perf_counter() - started)
+                _metrics.latency("http", method.name).observe(time.perf_counter() - started)
         except ConnectionAbortedError:
             return None
         except Exception as error:
             status, extra, body = _refuse(as_refusal(error, request_id), verb)
         reply = [*extra, (b"content-length", b"%d" % len(body)), (b"x-request-id", request_id.encode())]
         await send({"type": "http.response.start", "status": status, "headers": reply})
-        return await send({"type": "http.response.body", "body": body})
+        if len(body) <= LARGE_REPLY:
+            return await send({"type": "http.response.body", "body": body})
+        # Each piece waits until the caller has read the last. `_connections.py` drops a caller who is too slow.
+        with core.admission.sending(len(body)):
+            for start in range(0, len(body), _PIECE):
+                await send({"type": "http.response.body", "body": body[start : start + _PIECE], "more_body": True})
+        return await send({"type": "http.response.body", "body": b""})
 
     async def _document(self, core: Core, path: str) -> tuple[Headers, bytes]:
+        if path in _LIVENESS_PATHS:
+            if not (core.models.batcher.alive and all_workers_run(core.settings.workers)):
+                raise Refusal("unavailable", "A worker has died, and has not been restarted.")
+            return [(b"content-type", b"text/plain")], b"\n"
         if path == "/metrics":
             kind = CONTENT_TYPE_PLAIN_0_0_4.encode()
             return [(b"content-type", kind)], await asyncio.to_thread(_metrics.exposition)
         if path in ("/docs.json", "/openapi.json"):
-            return _JSON, orjson.dumps(openapi(core))
+            return _JSON, orjson.dumps(openapi(core.models))
         if path not in _FILES:
-            raise Refusal("not_found", f"No such route. The routes are {', '.join(ROUTES)}; see /docs.")
-        file, kind = _FILES[path]
-        return [(b"content-type", kind + b"; charset=utf-8"), _PAGE_POLICY], file.read_bytes()
+            raise Refusal("not_found", f"No such route. The routes are {', '.join(_ROUTES)}; see /docs.")
+        file = _FILES[path]
+        return [(b"content-type", _TYPES[file.suffix] + b"; charset=utf-8"), _PAGE_POLICY], file.read_bytes()
 
     async def _answer(
-        self, core: Core, method: str, scope: Message, headers: dict[bytes, bytes], receive: Receive
+        self, core: Core, method: Method, scope: Message, headers: dict[bytes, bytes], receive: Receive
     ) -> bytes:
         async def gone() -> None:
             while (await receive())["type"] != "http.disconnect":
                 pass
 
-        if method == "Info":
-            return orjson.dumps(core.info())
-        if method == "ListTags":
-            request = METHODS[method].model_validate(_query(scope["query_string"]))
+        if method.verb == "GET":
+            request = method.request.model_validate(_query(scope["query_string"]))
         else:
             # The content type is ignored, so that plain `curl -d` works.
             body = await self._body(headers, receive, core.settings.max_body_bytes)
-            request = METHODS[method].model_validate_json(body.removeprefix(codecs.BOM_UTF8))
-        return await core.answer(request, orjson.dumps, gone)
+            request = method.request.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
+        return await core.answer(method, request, orjson.dumps, gone)
 
     async def _body(self, headers: dict[bytes, bytes], receive: Receive, limit: int) -> bytes:
         if int(headers.get(b"content-length", 0)) > limit:

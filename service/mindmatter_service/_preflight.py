@@ -1,19 +1,36 @@
 """Checks that run before any port opens. A worker that failed at start-up would restart for ever behind one."""
 
+import os
 import socket
+import subprocess
+import sys
+from importlib import import_module
 
-from mindmatter import Classifier
-from mindmatter._bundle.bundle import open_bundle
-from mindmatter._errors import InputError
+from mindmatter._errors import InputError, MindmatterError
 
-from ._settings import Settings
+from ._settings import load_settings
 
 
-def check_model(settings: Settings) -> None:
-    if settings.device == "cuda":
-        Classifier(settings.model, device="cuda", table=False)
-    else:
-        open_bundle(settings.model)
+def check_worker() -> None:
+    """Start all that a worker starts, in a process that then gives its memory back."""
+    variables = {name: value for name, value in os.environ.items() if name != "PROMETHEUS_MULTIPROC_DIR"}
+    variables["PYTHONPATH"] = os.pathsep.join(sys.path)
+    trial = subprocess.run([sys.executable, "-P", "-m", __name__], env=variables, capture_output=True, text=True)
+    if trial.returncode:
+        raise MindmatterError(trial.stdout.strip() or trial.stderr.strip() or "A worker cannot start.")
+
+
+def _start_as_a_worker() -> None:
+    try:
+        for transport in ("._http", "._grpc"):
+            import_module(transport, __package__)
+        import_module("._core", __package__).open_models(load_settings()).batcher.close()
+    except MindmatterError as error:
+        print(error)
+        sys.exit(1)
+    except Exception as error:  # a library that is missing or broken can raise anything
+        print(f"A worker cannot start ({type(error).__name__}: {error}). Install mindmatter's requirements again.")
+        sys.exit(1)
 
 
 def free_address(host: str, port: int, option: str) -> str:
@@ -28,3 +45,7 @@ def free_address(host: str, port: int, option: str) -> str:
         cause = getattr(error, "strerror", error)
         raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose another {option} or --host.") from None
     return str(address[0])
+
+
+if __name__ == "__main__":
+    _start_as_a_worker()

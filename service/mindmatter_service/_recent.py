@@ -1,27 +1,35 @@
 """Results for recently asked WordNet words, kept as JSON. Real traffic repeats a few words most of the time."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 
 import orjson
 
 from mindmatter._results import Result, result_fields
 
+Kept = dict[str, orjson.Fragment]
 _MOST_WORDS, _LONGEST = 50_000, 40
+
+
+def rendered(value: object) -> orjson.Fragment:
+    return orjson.Fragment(bytes(memoryview(orjson.dumps(value))))  # a copy, less orjson's spare room
 
 
 class Recent:
     """For use on the event loop alone. When it is full it starts again."""
 
     def __init__(self) -> None:
-        self._results: dict[tuple[str, str | None], dict[str, orjson.Fragment]] = {}
+        self._kept: dict[object, Kept] = defaultdict(dict)
+        self._count = 0
 
-    def recall(self, task: str, pos: str | None, words: Sequence[str]) -> list[orjson.Fragment | None]:
-        return list(map(self._results.get((task, pos), {}).get, words))
+    def of(self, task: str, parts: tuple[str, ...]) -> Kept:
+        return self._kept[task, parts]
 
-    def keep(self, task: str, pos: str | None, result: Result) -> orjson.Fragment:
-        rendered = orjson.Fragment(bytes(memoryview(orjson.dumps(result_fields(result)))))  # less orjson's spare room
+    def keep(self, kept: Kept, result: Result) -> orjson.Fragment:
+        fragment = rendered(result_fields(result))
         if result.source == "wordnet" and len(result.word) <= _LONGEST:
-            if sum(map(len, self._results.values())) >= _MOST_WORDS:
-                self._results.clear()
-            self._results.setdefault((task, pos), {})[result.word] = rendered
-        return rendered
+            if self._count >= _MOST_WORDS:
+                self._kept.clear()
+                self._count = 0
+            kept[result.word] = fragment
+            self._count += 1
+        return fragment

@@ -8,7 +8,15 @@ from pydantic import ValidationError
 from mindmatter._errors import InputError, describe
 
 Kind = Literal[
-    "bad_request", "unauthorized", "not_found", "method_not_allowed", "timeout", "too_large", "busy", "internal"
+    "bad_request",
+    "unauthorized",
+    "not_found",
+    "method_not_allowed",
+    "timeout",
+    "too_large",
+    "busy",
+    "internal",
+    "unavailable",
 ]
 RETRY_AFTER = "1"
 # The HTTP status, and the gRPC code.
@@ -21,6 +29,7 @@ STATUS: dict[Kind, tuple[int, str]] = {
     "too_large": (413, "RESOURCE_EXHAUSTED"),
     "busy": (429, "RESOURCE_EXHAUSTED"),
     "internal": (500, "INTERNAL"),
+    "unavailable": (503, "UNAVAILABLE"),
 }
 
 log = logging.getLogger("mindmatter")
@@ -30,6 +39,11 @@ class Refusal(Exception):
     def __init__(self, kind: Kind, message: str) -> None:
         super().__init__(message)
         self.kind, self.message = kind, message
+
+
+def check_limit(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise Refusal("too_large", f"{count:,} {what} are more than the {most:,} that one request may have.")
 
 
 def as_refusal(error: Exception, request_id: str) -> Refusal:

@@ -5,10 +5,11 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 from mindmatter._inference.paging import Level
-from mindmatter._lexicon.pos import Pos
 
 Words = Annotated[list[str], FailFast(), Field(examples=[["angry", "blue"]])]
 TaskName = Annotated[str | None, Field(description="One of the tasks in /info. Default: the first.")]
+PosName = Annotated[str | None, Field(description="adj, verb, noun or adv, or a Penn, Universal or WordNet tag.")]
+Ids = Annotated[bool, Field(description="Add WordNet's `offset` and `sense_key`.")]
 
 
 class Request(BaseModel):
@@ -17,12 +18,13 @@ class Request(BaseModel):
 
 class SensesRequest(Request):
     words: Words
-    pos: Pos | None = None
+    pos: PosName = None
     task: TaskName = None
+    ids: Ids = False
 
 
 class ClassifyRequest(SensesRequest):
-    guess: bool = Field(False, description="Score words that WordNet lacks from their spelling.")
+    guess: bool = Field(False, description="Mend typos, and score new words from their spelling.")
     explain: bool = Field(False, description="Add `glosses` and `truncated` to each result.")
 
 
@@ -36,13 +38,23 @@ class ClassifyGlossesRequest(Request):
     task: TaskName = None
 
 
+class ClassifyTextRequest(Request):
+    texts: Annotated[list[str], FailFast(), Field(examples=[["The coffee was bitter."]])]
+    tasks: Annotated[list[str], FailFast()] | None = Field(None, description="Of those in /info. Default: the first.")
+
+
+class InfoRequest(Request):
+    model_config = ConfigDict(extra="ignore")
+
+
 class ListTagsRequest(Request):
     model_config = ConfigDict(strict=False)  # a query string holds only text
 
     task: TaskName = None
     label: str | None = None
-    pos: Pos | None = None
+    pos: PosName = None
     min_probability: float = Field(0, ge=0, le=1, description="Of the label that an entry has.")
     level: Level = "word"
     limit: int = Field(1000, ge=1, le=10_000)
     after: str | None = Field(None, description="The `next` of the page before.")
+    ids: Ids = False

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from mindmatter._errors import InputError, describe
@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     port: int = Field(3000, ge=1, le=65535)
     grpc_port: int = Field(50051, ge=0, le=65535)
     model: Path | None = None
+    overrides: Path | None = None
     device: Literal["auto", "cuda", "cpu"] = "auto"
     workers: int = Field(1, ge=1, le=256)
     no_table: bool = False
@@ -25,8 +26,19 @@ class Settings(BaseSettings):
     max_queue: PositiveInt = 4096
     max_words: PositiveInt = 10_000
     max_entries: PositiveInt = 1000
+    max_texts: PositiveInt = 1000
     max_body_bytes: int = Field(2 << 20, ge=1, le=1 << 30)
     api_key: str | None = Field(None, repr=False)
+
+    @field_validator("port", "grpc_port", mode="before")
+    @classmethod
+    def _no_service_link(cls, value: object) -> object:
+        if isinstance(value, str) and "://" in value:
+            raise ValueError(
+                f"{value!r} is an address, not a port. Kubernetes sets this variable for a Service named mindmatter: "
+                "put `enableServiceLinks: false` in the pod's spec"
+            )
+        return value
 
 
 def load_settings(**given: Any) -> Settings:

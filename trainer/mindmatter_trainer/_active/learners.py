@@ -61,7 +61,7 @@ class Learner:
     @cached_property
     def inputs(self) -> list[tuple[str, str]]:
         recipe, parts = self.project.settings.recipe, self.project.task.pos
-        return [word.item.parts(recipe.input, parts) or (word.item.word, "") for word in self.project.pool]
+        return [word.item.shown(recipe.input, parts) or (word.item.word, "") for word in self.project.pool]
 
     def _fine_tune(self, asks: Sequence[Ask], name: str) -> tuple:
         from .._training.train import train

@@ -13,11 +13,11 @@ from typing import Literal
 import filelock
 import numpy as np
 
+from mindmatter._bundle.labels import Item, Labelled
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
 from mindmatter._io.files import replacing
 
-from .._data.labels import Item, Labelled
 from .._data.pool import PoolWord
 from .settings import Settings
 

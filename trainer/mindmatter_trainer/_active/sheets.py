@@ -8,15 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
+from mindmatter._io.tables import Row, column_name, read_table, table_rows, write_csv
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from mindmatter._bundle.labels import label_in, row_item
 from mindmatter._errors import InputError
 from mindmatter._io.files import replacing
 from mindmatter._io.output import printable
-from mindmatter._io.tables import Row, column_name, read_table, table_rows, write_csv
 from mindmatter._lexicon.spelling import normalize
 
-from .._data.labels import label_in, listing, row_item
+from .._data.labels import listing
 from .._data.pool import identity
 from .._progress import say
 from .loop import Loop, NoWord

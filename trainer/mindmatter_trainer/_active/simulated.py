@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from .._data.labels import Labelled
+from mindmatter._bundle.labels import Labelled
+
 from .._data.pool import identity
 from .loop import Loop, NoWord
 from .project import Ask

@@ -22,6 +22,7 @@ class State:
     probabilities: np.ndarray
     vectors: np.ndarray
     random: np.random.Generator
+    counts: np.ndarray  # of the answers so far, by label
 
     def distances(self) -> np.ndarray:
         return pairwise_distances(self.vectors[self.candidates], self.vectors[self.labelled])
@@ -43,6 +44,15 @@ def cal(state: State, neighbours: int = 10) -> np.ndarray:
     nearest = state.labelled[np.argpartition(state.distances(), count - 1, axis=1)[:, :count]]
     shares = state.probabilities.clip(1e-9)
     return rel_entr(shares[nearest], shares[state.candidates, None]).sum(axis=2).mean(axis=1)
+
+
+def rare(state: State) -> np.ndarray:
+    """Draw a label, the scarcer the likelier, and seek the words on the edge of it."""
+    chances = 1 / (state.counts + 1.0) ** 2
+    sought = state.random.choice(len(chances), p=chances / chances.sum())
+    shares = state.probabilities[state.candidates]
+    own, rival = shares[:, sought], np.delete(shares, sought, axis=1).max(axis=1)
+    return own / 2 - np.abs(own - rival)
 
 
 def random(state: State) -> np.ndarray:

@@ -8,13 +8,12 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Annotated, Literal
 
+from mindmatter._cli.commands import Encoding, Format, Model
 from typer import Argument, Option
 
 from mindmatter import Classifier, Client
-from mindmatter._cli.commands import Encoding, Format, Model
 from mindmatter._errors import InputError
-from mindmatter._io.output import print_rows
-from mindmatter._io.tables import write_csv
+from mindmatter._io.output import print_rows, write_csv
 from mindmatter._lexicon.pos import ALL_POS
 
 from .._corpus.documents import read_documents

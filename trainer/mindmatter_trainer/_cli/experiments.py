@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from mindmatter._cli.commands import Encoding
 from typer import Option
 
 from mindmatter._bundle.bundle import file_hash
-from mindmatter._cli.commands import Encoding
+from mindmatter._bundle.labels import read_labels
 
 from .._active.settings import Settings
 from .._active.strategies import STRATEGIES
 from .._corpus.documents import read_documents
 from .._data.definitions import load_recipe, load_task, validated
-from .._data.labels import read_labels, require_two_classes
+from .._data.labels import require_two_classes
 from .._studies.report import write_report
 from .._studies.trials import Study, read_recorded, run_trials
 from .options import Base, Scheduler

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from mindmatter._cli.commands import Encoding
 from typer import Option
 
-from mindmatter._cli.commands import Encoding
+from mindmatter._bundle.labels import read_labels
 from mindmatter._errors import InputError
 
 from .._active import sheets
@@ -24,7 +25,6 @@ from .._active.strategies import StrategyName
 from .._active.web import serve_page
 from .._corpus.documents import read_documents
 from .._data.definitions import load_recipe, load_task, validated
-from .._data.labels import read_labels
 from .._data.pool import read_pool
 
 _ADJUSTABLE = ("strategy", "iterations", "quota", "max_asks")

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from mindmatter._bundle.tasks import Task
 from mindmatter._cli.commands import Encoding
+
+from mindmatter._bundle.labels import Item, Labelled, read_labels
+from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
 
 from .._active.project import Project, is_project
 from .._data.definitions import load_recipe, load_task
-from .._data.labels import Item, Labelled, read_items, read_labels, require_two_classes, without_families
+from .._data.labels import read_items, require_two_classes, without_families
 from .options import Base, Seed
 
 

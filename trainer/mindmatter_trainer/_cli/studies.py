@@ -4,16 +4,17 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from mindmatter._cli.commands import Encoding, Model
 from typer import Argument, Option
 
+from mindmatter._bundle.labels import read_labels
 from mindmatter._bundle.tasks import Task
 from mindmatter._classifier import Classifier
-from mindmatter._cli.commands import Encoding, Model
 from mindmatter._errors import InputError
 from mindmatter._io.output import print_rows, printable
 
 from .._data.definitions import load_recipe, load_task
-from .._data.labels import read_labels, require_two_classes
+from .._data.labels import require_two_classes
 from .._data.pool import identity, read_pool
 from .._metrics import evaluation
 from .._metrics.agreement import agreement as agreement_of
@@ -34,7 +35,7 @@ def _tagger(model: Path | None, tags: Path | None, task: str | None) -> tuple[Cl
         rest = [x for x in load_task(own.refines.task).labels if x != own.refines.label] if own.refines else []
         return None, own.model_copy(update={"labels": (*own.labels, *rest)})
     classifier = Classifier(model)
-    head = classifier._planner.head(load_task(task).name if task and task.endswith(".toml") else task)
+    head = classifier._scorer.head(load_task(task).name if task and task.endswith(".toml") else task)
     return classifier, head.task.model_copy(update={"labels": head.labels})
 
 
@@ -157,7 +158,7 @@ def sentiwordnet(
         given = read_labels([tags or Path()], [tag], encoding)
         pairs = [(one.item.word, one.labels[tag.name]) for one in given if one.item.pos in (None, "adj")]
     else:
-        lexicon = classifier._planner.lexicon
+        lexicon = classifier._scorer.lexicon
         words = [lexicon.lemmas[row] for row in lexicon.rows(["adj"])]
         if pool:
             words = [one.item.word for one in read_pool(pool, tag.model_copy(update={"pos": ("adj",)}), 1, encoding)]

@@ -2,19 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from mindmatter._errors import InputError
-from mindmatter._io.files import replacing
-from mindmatter._io.tables import write_csv
 from mindmatter._lexicon.pos import Pos
 
 from .parallel import Workers
-from .tagging import Tagged, lemma, sentences, tag
+from .tagging import Tagged, lemma, load_tagger, repaired, sentences, tag
 
 _TAGS: dict[str, Pos] = {"JJ": "adj", "VB": "verb", "NN": "noun", "RB": "adv"}
 _PAIRS_KEPT, _PAIRS_SHOWN = 40, 5
+
+
+@dataclass(frozen=True)
+class PoolRow:
+    """A word of a corpus: how often it is used, and in which pairs of words."""
+
+    word: str
+    count: int
+    examples: str
+    pos: Pos
 
 
 def _uses(tagged: Tagged, parts: Sequence[Pos]) -> Iterator[tuple[str, Pos, str]]:
@@ -32,30 +40,27 @@ def _uses(tagged: Tagged, parts: Sequence[Pos]) -> Iterator[tuple[str, Pos, str]
 
 
 def count_uses(documents: list[str], parts: Sequence[Pos]) -> Counter[tuple[str, Pos, str]]:
-    return Counter(use for text in documents for sentence in sentences(text) for use in _uses(tag(sentence), parts))
+    tagged = (repaired(tag(sentence)) for text in documents for sentence in sentences(text))
+    return Counter(use for sentence in tagged for use in _uses(sentence, parts))
 
 
-def extract_pool(documents: Iterable[str], parts: Sequence[Pos], workers: Workers, min_count: int, out: Path) -> int:
+def extract_pool(documents: Iterable[str], parts: Sequence[Pos], workers: Workers, min_count: int) -> list[PoolRow]:
     counts: Counter[tuple[str, Pos]] = Counter()
     pairs: dict[tuple[str, Pos], Counter[str]] = defaultdict(Counter)
-    with replacing(out) as file:  # opened first: a path that cannot be written should fail before the work
-        for uses in workers.map(partial(count_uses, parts=tuple(parts)), documents):
-            for (word, pos, pair), count in uses.items():
-                counts[word, pos] += count
-                seen = pairs[word, pos]
-                if pair and (pair in seen or len(seen) < _PAIRS_KEPT):
-                    seen[pair] += count
-        rows = [
-            (word, count, "; ".join(pair for pair, _ in pairs[word, pos].most_common(_PAIRS_SHOWN)), pos)
-            for (word, pos), count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-            if count >= min_count
-        ]
-        if not rows:
-            cause = (
-                f"none occurs {min_count} times"
-                if counts
-                else f"the text has no {' or '.join(parts)} that WordNet defines"
-            )
-            raise InputError(f"No word was found: {cause}. An adjective counts only directly before a noun.")
-        write_csv(file, ["word", "count", "examples", "pos"], rows)
-    return len(rows)
+    for uses in workers.map(partial(count_uses, parts=tuple(parts)), documents, load_tagger):
+        for (word, pos, pair), count in uses.items():
+            counts[word, pos] += count
+            seen = pairs[word, pos]
+            if pair and (pair in seen or len(seen) < _PAIRS_KEPT):
+                seen[pair] += count
+    rows = [
+        PoolRow(word, count, "; ".join(pair for pair, _ in pairs[word, pos].most_common(_PAIRS_SHOWN)), pos)
+        for (word, pos), count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+        if count >= min_count
+    ]
+    if not rows:
+        cause = (
+            f"none occurs {min_count} times" if counts else f"the text has no {' or '.join(parts)} that WordNet defines"
+        )
+        raise InputError(f"No word was found: {cause}. An adjective counts only directly before a noun.")
+    return rows

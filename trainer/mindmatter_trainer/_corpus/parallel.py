@@ -5,23 +5,26 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeVar
 
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from mindmatter._cores import usable_cores
-from mindmatter._errors import InputError
+from mindmatter._errors import InputError, MindmatterError
+from mindmatter._io.output import sized_chunks
 from mindmatter._lexicon.lexicon import load_lexicon
 
-from .._progress import STDERR
-from .tagging import tagger
+from .._progress import STDERR, say
 
-T = TypeVar("T")
+D, T = TypeVar("D"), TypeVar("T")
+_SECONDS_BETWEEN_LINES = 30
 _CHUNK_CHARACTERS = 60_000
 
 
@@ -44,32 +47,50 @@ class Workers:
     count: int | None = None
     scheduler: str | None = None
 
-    def map(self, job: Callable[[list[str]], T], documents: Iterable[str]) -> Iterator[T]:
-        """The job's result for each chunk, in order. Few chunks are in flight, so memory stays flat."""
+    def map(
+        self,
+        job: Callable[[list[D]], T],
+        documents: Iterable[D],
+        prepare: Callable[[], object],
+        size_of: Callable[[Any], int] = len,
+    ) -> Iterator[T]:
+        """The job's result for each chunk, in order. `prepare` loads what the job needs, once for all local workers."""
+        chunks = sized_chunks(documents, _CHUNK_CHARACTERS, lambda document: size_of(document) + 20)
         columns = (SpinnerColumn(), TextColumn("{task.completed:,.0f} documents"), TimeElapsedColumn())
-        with self._executor() as (executor, slots), Progress(*columns, console=STDERR) as progress:
-            bar = progress.add_task("", total=None)
-            pending: deque[Future[T]] = deque()
-            for chunk in _chunks(documents):
-                pending.append(executor.submit(job, chunk))
-                progress.advance(bar, len(chunk))
-                if len(pending) > 3 * slots:
-                    yield pending.popleft().result()
+        with self._executor(prepare) as (executor, slots), Progress(*columns, console=STDERR) as progress:
+            bar, told = progress.add_task("", total=None), time.monotonic()
+            submitted = ((executor.submit(job, chunk), len(chunk)) for chunk in chunks)
+            pending = deque(islice(submitted, 3 * slots))  # few chunks are in flight, so memory stays flat
             while pending:
-                yield pending.popleft().result()
+                future, count = pending.popleft()
+                yield future.result()
+                pending.extend(islice(submitted, 1))
+                progress.advance(bar, count)
+                if not STDERR.is_terminal and time.monotonic() > told + _SECONDS_BETWEEN_LINES:
+                    say(f"{progress.tasks[0].completed:,.0f} documents")
+                    told = time.monotonic()
 
     @contextmanager
-    def _executor(self) -> Iterator[tuple[Executor, int]]:
+    def _executor(self, prepare: Callable[[], object]) -> Iterator[tuple[Executor, int]]:
         if self.scheduler:
             with dask_client(self.scheduler) as client:
                 yield client.get_executor(pure=False), sum(client.nthreads().values())
             return
-        tagger(), load_lexicon()  # loaded once, before the workers are forked
-        count = self.count or usable_cores()
+        prepare(), load_lexicon()
+        count, others = self.count or usable_cores(), set(multiprocessing.active_children())
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        with ProcessPoolExecutor(count, context, initializer=_follow_parent) as executor:
+        executor = ProcessPoolExecutor(count, context, initializer=_follow_parent)
+        try:
             executor.submit(int).result()  # fork now, before the progress display starts its thread
             yield executor, count
+        except BaseException as error:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()  # or the exit would wait for its chunk, however long
+            if isinstance(error, BrokenExecutor):
+                raise MindmatterError("A worker was killed, perhaps for lack of memory. Try fewer --workers.") from None
+            raise
+        finally:
+            executor.shutdown(cancel_futures=True)
 
 
 def _follow_parent() -> None:
@@ -77,15 +98,3 @@ def _follow_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=lambda: (parent.join(), os._exit(1)), daemon=True).start()  # type: ignore[func-returns-value]
-
-
-def _chunks(documents: Iterable[str]) -> Iterator[list[str]]:
-    chunk, size = [], 0
-    for document in documents:
-        chunk.append(document)
-        size += len(document)
-        if size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk

@@ -1,5 +1,7 @@
 """Sentences and part-of-speech tags, by NLTK."""
 
+import html
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
@@ -9,13 +11,17 @@ from nltk.tag.perceptron import AveragedPerceptron, PerceptronTagger
 
 from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter._lexicon.pos import Pos
+from mindmatter._text.markup import BREAK, MARKUP
 
 from . import nltk_data
-from .documents import plain_text
 
 Tagged = list[tuple[str, str]]
 _LONGEST_SENTENCE = 2000
 _PIECE = 20_000
+_BREAK, _MARKUP = re.compile(BREAK, re.IGNORECASE), re.compile(MARKUP, re.IGNORECASE)
+_NO_SPACE_AFTER_A_STOP = re.compile(r"(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])")
+_EMOJI = re.compile("[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]+")
+_QUOTES = str.maketrans("’‘“”", "''\"\"")
 
 
 class _MatrixPerceptron:
@@ -36,7 +42,7 @@ class _MatrixPerceptron:
 
 
 @cache
-def tagger() -> PerceptronTagger:
+def load_tagger() -> PerceptronTagger:
     for resource in nltk_data.TAGGER:
         nltk_data.require(resource)
     loaded = PerceptronTagger()
@@ -44,8 +50,14 @@ def tagger() -> PerceptronTagger:
     return loaded
 
 
+def plain_text(text: str) -> str:
+    """Without HTML, links or emoji. A line break stands where the markup ended a block."""
+    text = _MARKUP.sub(" ", _BREAK.sub("\n", " ".join(text.split())))
+    return _NO_SPACE_AFTER_A_STOP.sub(" ", _EMOJI.sub(" ", html.unescape(text))).translate(_QUOTES)
+
+
 def sentences(document: str) -> Iterator[str]:
-    tagger()
+    load_tagger()
     for block in plain_text(document).split("\n"):
         for piece in _cut(block, _PIECE):
             for sentence in nltk.sent_tokenize(piece):
@@ -65,11 +77,48 @@ def _cut(text: str, size: int) -> Iterator[str]:
 
 
 def tag(sentence: str) -> Tagged:
-    return tagger().tag(nltk.word_tokenize(sentence, preserve_line=True))
+    """In capitals, every word would be tagged as a name."""
+    return load_tagger().tag(
+        nltk.word_tokenize(sentence.lower() if sentence.isupper() else sentence, preserve_line=True)
+    )
+
+
+def repaired(tagged: Tagged) -> Tagged:
+    """The tagger takes many adjectives, such as "chewy", for nouns or verbs. WordNet knows better."""
+    mended = list(tagged)
+    for place, (token, kind) in enumerate(tagged):
+        is_mistaken = kind in ("NN", "VB", "VBP", "RB") or (kind == "NNP" and place == 0)
+        if is_mistaken and _is_plain_adjective(token.lower()):
+            mended[place] = token, "JJ"
+        elif place and mended[place - 1][1] == "JJ" and _is_noun_at(tagged, place):
+            mended[place] = token, "NN"
+    return mended
+
+
+@lru_cache(200_000)
+def _is_plain_adjective(word: str) -> bool:
+    """A word in use that is nothing else. One in -y, or one much used, may have another entry that is never used."""
+    lexicon = load_lexicon()
+    entries = lexicon.exact(word) + lexicon.inflected(word, ("noun", "verb"))
+    adjectives = [row for row in entries if lexicon.pos[row] == "adj" and lexicon.in_wordnet(row)]
+    others = [row for row in entries if lexicon.pos[row] != "adj"]
+    if not adjectives or any(lexicon.uses[row] for row in others):
+        return False
+    return word.endswith("y") or lexicon.uses[adjectives[0]] > 0
+
+
+def _is_noun_at(tagged: Tagged, place: int) -> bool:
+    """A noun that the tagger took for one more adjective, with no noun after it: "a soggy middle"."""
+    token, kind = tagged[place]
+    following = tagged[place + 1][1] if place + 1 < len(tagged) else ""
+    if kind != "JJ" or following.startswith(("NN", "JJ", "CC", ",")):
+        return False
+    entry = load_lexicon().find(token)
+    return entry is not None and load_lexicon().pos[entry] == "noun"
 
 
 @lru_cache(200_000)
 def lemma(token: str, pos: Pos) -> str | None:
     """WordNet's lemma for a token that is a whole word."""
     row = load_lexicon().find(token, (pos,)) if token[0].isalnum() and token[-1].isalnum() else None
-    return None if row is None else load_lexicon().lemmas[row]
+    return load_lexicon().lemmas[row] if row is not None and load_lexicon().in_wordnet(row) else None

@@ -1,6 +1,8 @@
 """Tasks and recipes: a built-in name, or the user's own TOML file."""
 
+import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -62,6 +64,8 @@ class Recipe(Strict):
     clip: float = Field(ge=0)
     quantize: bool
     balanced: bool = False
+    embedding_rate_factor: float = Field(1, gt=0)
+    rehearse: int | None = Field(None, ge=0)
     gloss_dropout: float = Field(0, ge=0, lt=1)
     word_dropout: float = Field(0, ge=0, lt=1)
     input: InputRecipe
@@ -74,18 +78,30 @@ class Recipe(Strict):
         return validated(Recipe, {**self.model_dump(), **given}, "Recipe")
 
 
-def load_task(name: str) -> Task:
-    return validated(Task, _read("task", name), name)
+# A built-in name, a TOML file, or the file's fields as a mapping.
+Definition = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load_recipe(name: str) -> Recipe:
+def load_task(given: Definition) -> Task:
+    return validated(Task, _read("task", given), "Task" if isinstance(given, Mapping) else str(given))
+
+
+def task_on_its_own(given: Definition) -> Task:
+    """Without the task that it refines, whose other labels become its own."""
+    task = load_task(given)
+    outer = load_task(task.refines.task).labels if task.refines else ()
+    rest = [label for label in outer if task.refines and label != task.refines.label]
+    return task.model_copy(update={"labels": (*task.labels, *rest), "refines": None})
+
+
+def load_recipe(name: Definition) -> Recipe:
     """A recipe file states only where it differs from `default`."""
     default, own = _read("recipe", "default"), _read("recipe", name)
     if name == "paper":
         default = {}
     elif isinstance(own.get("input"), dict):
         own["input"] = {**default["input"], **own["input"]}
-    return validated(Recipe, {**default, **own}, name)
+    return validated(Recipe, {**default, **own}, "Recipe" if isinstance(name, Mapping) else str(name))
 
 
 def validated(model: type[M], fields: dict[str, Any], source: str) -> M:
@@ -95,11 +111,20 @@ def validated(model: type[M], fields: dict[str, Any], source: str) -> M:
         raise InputError(f"{source}: {describe(error.errors())}") from None
 
 
-def _read(kind: str, name: str) -> dict[str, Any]:
+def _read(kind: str, given: Definition) -> dict[str, Any]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"A {kind} is a name, a file or a mapping, not a {type(given).__name__}.")
+    name = os.fspath(given)
     built_in = {path.stem: path for path in sorted((_BUILT_IN / f"{kind}s").iterdir())}
     path = built_in.get(name, Path(name))
     if not path.is_file():
         raise InputError(f"No {kind} {name!r}: give a TOML file, or one of {', '.join(built_in)}.")
+    return read_toml(path)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads("".join(read_lines(path)))
     except tomllib.TOMLDecodeError as error:

@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from mindmatter._bundle.labels import Item, row_item
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
+from mindmatter._io.formats import Data, held_rows, source_name
 from mindmatter._io.word_files import read_words
 from mindmatter._lexicon.lexicon import load_lexicon
 
-from .labels import Item, label_rows, listing, row_item
+from .labels import listing
 
 log = logging.getLogger("mindmatter")
 
@@ -28,16 +29,13 @@ def identity(item: Item, task: Task) -> object:
     return item.key if row is None else row
 
 
-def read_pool(path: Path, task: Task, min_count: int = 1, encoding: str | None = None) -> list[PoolWord]:
-    if path.suffix.lower() in (".json", ".jsonl"):
-        rows = list(label_rows(path, [], encoding))
-    else:
-        rows = read_words(path, encoding, ("count", "examples", "gloss", "synset"))
+def read_pool(source: Data, task: Task, min_count: int = 1) -> list[PoolWord]:
+    rows = held_rows(read_words(source, ("count", "examples", "gloss", "synset", "label")))
     words = [PoolWord(row_item(row), row.whole_number("count"), row["examples"]) for row in rows]
     pool = [word for word in usable(words, task) if word.count is None or word.count >= min_count]
     if not pool:
         floor = f" with a count of at least {min_count}" if min_count > 1 else ""
-        raise InputError(f"{path} has no word{floor} that has a gloss as {' or '.join(task.pos)}.")
+        raise InputError(f"{source_name(source)} has no word{floor} that has a gloss as {' or '.join(task.pos)}.")
     return pool
 
 

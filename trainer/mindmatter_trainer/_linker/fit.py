@@ -4,7 +4,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pytorch_lightning as pl
 import torch
 
@@ -14,17 +13,16 @@ from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter._text.candidates import Finder
 from mindmatter._text.pieces import Pieces
 
-from .._data.definitions import load_recipe
 from .._progress import say
 from .._training.lightning import run_epochs, warm_up_and_decay
-from .._training.network import frozen_embeddings, load_base
+from .._training.network import freeze_layers, load_base
 from . import sources
 from .batches import Rounds, schedule, to_examples
+from .glosses import gloss_vectors
 from .network import LinkerNetwork
 from .recipe import LinkerRecipe
 
 _STEPS_A_ROUND = 150
-_GLOSS_TOKENS = 40
 
 
 class _Module(pl.LightningModule):
@@ -59,25 +57,14 @@ class _Module(pl.LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}
 
 
-def gloss_vectors(base: str, folder: Path) -> np.ndarray:
-    """The untrained encoder's vector for each synset's words and gloss."""
-    lexicon, path = load_lexicon(), folder / "glosses.npy"
-    if not path.exists():
-        synsets = map(lexicon.synset, range(lexicon.entry_count, lexicon.row_count))
-        recipe = load_recipe("default").changed(base=base, input={"max_tokens": _GLOSS_TOKENS})
-        vectors = frozen_embeddings([(", ".join(one.words[:3]), one.gloss) for one in synsets], recipe)
-        with replacing(path, "wb") as file:
-            np.save(file, vectors.astype(np.float16))
-    return np.load(path).astype(np.float32)
-
-
 def fit(recipe: LinkerRecipe, folder: Path) -> tuple[LinkerNetwork, str]:
     """The network and its tokenizer's JSON."""
     _claim(folder, recipe)
     encoder, tokenizer = load_base(recipe.base)
     tokenizer_json, finder = tokenizer.backend_tokenizer.to_str(), Finder(load_lexicon())
+    freeze_layers(encoder, recipe.frozen_layers)
     torch.manual_seed(recipe.seed)
-    network = LinkerNetwork(encoder, gloss_vectors(recipe.base, folder), recipe.width)
+    network = LinkerNetwork(encoder, gloss_vectors(encoder, tokenizer_json, folder), recipe.width)
     documents = chain(
         sources.semcor() if "semcor" in recipe.passes else (),
         sources.examples(finder) if "examples" in recipe.passes else (),
@@ -94,7 +81,7 @@ def fit(recipe: LinkerRecipe, folder: Path) -> tuple[LinkerNetwork, str]:
 
 def _claim(folder: Path, recipe: LinkerRecipe) -> None:
     record = folder / "recipe.txt"
-    content = f"{load_lexicon().synsets_fingerprint} {recipe.model_dump_json()}"
+    content = f"{load_lexicon().synsets_fingerprint} {recipe.model_dump_json(exclude={'content_bias'})}"
     if record.exists() and record.read_text("utf-8") != content:
         raise InputError(f"{folder} holds a run with another recipe or lexicon. Choose another folder, or delete it.")
     with replacing(record) as file:

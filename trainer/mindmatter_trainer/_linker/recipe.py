@@ -9,6 +9,7 @@ from .._data.definitions import Strict
 
 class LinkerRecipe(Strict):
     base: str
+    frozen_layers: int = Field(0, ge=0, description="The lowest layers stay as they are, which saves time")
     width: PositiveInt = Field(description="Of a sense's vector")
     batch_tokens: PositiveInt
     learning_rate: PositiveFloat
@@ -17,4 +18,5 @@ class LinkerRecipe(Strict):
     passes: dict[str, PositiveFloat] = Field(description="How many times each source is read")
     reviews: list[Path] = Field([], description="Marked sentences whose senses come as often as in real text")
     contrasts: list[Path] = Field([], description="Marked sentences that were written sense by sense")
+    content_bias: float = Field(0, description="Added to the log-odds that a word is a content word")
     seed: int = 0

@@ -7,12 +7,12 @@ from rich.progress import track
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import SVC
 
+from mindmatter._bundle.labels import Labelled
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
 
 from .._data.definitions import Recipe
-from .._data.labels import Labelled
-from .._metrics.evaluation import Predictions
+from .._metrics.predictions import Predictions
 from .._progress import STDERR
 from .._training.examples import lemma_groups, to_examples, with_glosses
 from .._training.network import frozen_embeddings

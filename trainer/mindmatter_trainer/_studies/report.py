@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mindmatter._io.files import replacing
-from mindmatter._io.tables import write_csv
+from mindmatter._io.output import write_csv
 
 from .._active.settings import Settings
-from .._training.card import markdown_table
+from .._metrics.markdown import markdown_table
 from .trials import Point
 
 Runs = list[list[Point]]  # one list of points for each seed

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from mindmatter._bundle.labels import Labelled, label_in, label_rows, row_item
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
 from mindmatter._io.files import replacing
@@ -19,7 +20,6 @@ from .._active.project import Ask, Project
 from .._active.settings import Settings
 from .._active.simulated import simulate
 from .._active.strategies import NEEDS_VECTORS
-from .._data.labels import Labelled, label_in, label_rows, row_item
 from .._data.pool import PoolWord, identity, usable
 from .._metrics.evaluation import class_scores
 from .._progress import say

@@ -4,28 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mindmatter._bundle.labels import Item
 from mindmatter._bundle.tasks import Task, heads_of
+from mindmatter._bundle.word_scores import sense_weights
 from mindmatter._lexicon.lexicon import load_lexicon
 
 from .._data.definitions import Recipe
-from .._data.labels import Item
+from .._data.labels import held_out_test
 from .examples import Examples
 
 
-def covered_rows(tasks: Sequence[Task]) -> list[int]:
-    """The lexicon's entries and synsets in any part of speech that a task covers."""
-    parts = [pos for task in tasks for pos in task.pos]
-    return load_lexicon().rows(parts) + load_lexicon().rows(parts, senses=True)
-
-
 def shown_rows(rows: Sequence[int], exclude: Sequence[Item]) -> list[int]:
-    """The places in `rows` that the student may see. An excluded word must stay unseen, for `guess` too."""
-    lexicon, taken = load_lexicon(), {key for item in exclude for key in item.family()}
-    return [
-        place
-        for place, row in enumerate(rows)
-        if row >= lexicon.entry_count or taken.isdisjoint(lexicon.family(lexicon.lemmas[row]))
-    ]
+    """The places in `rows` that the student may see. An excluded word stays unseen, and so do its synsets."""
+    is_held_out = held_out_test(exclude)
+    return [place for place, row in enumerate(rows) if not is_held_out(_item_of(row))]
+
+
+def _item_of(row: int) -> Item:
+    lexicon = load_lexicon()
+    return Item(synset=lexicon.synset(row).name) if lexicon.is_sense(row) else Item(lexicon.lemmas[row])
 
 
 def blend_senses(scores: np.ndarray, rows: Sequence[int], weight: float) -> np.ndarray:
@@ -33,17 +30,15 @@ def blend_senses(scores: np.ndarray, rows: Sequence[int], weight: float) -> np.n
     lexicon, index = load_lexicon(), {row: number for number, row in enumerate(rows)}
     blended = scores.copy()
     for number, row in enumerate(rows):
-        if row < lexicon.entry_count:
-            uses = lexicon.sense_uses(row)
-            # Most senses have no recorded use, and then their order is the only evidence.
-            weights = np.array([count + 1 / rank for rank, count in enumerate(uses.values(), 1)])
-            senses = weights @ scores[[index[sense] for sense in uses]] / weights.sum()
+        if not lexicon.is_sense(row):
+            uses = lexicon.own_sense_uses(row)
+            senses = sense_weights(uses) @ scores[[index[sense] for sense in uses]]
             blended[number] += weight * (senses - scores[number])
     return blended
 
 
 def lexicon_inputs(rows: Sequence[int], recipe: Recipe) -> list[tuple[str, str]]:
-    return [recipe.input.scored_parts(load_lexicon(), row) for row in rows]
+    return [recipe.input.scored(load_lexicon(), row) for row in rows]
 
 
 def student_examples(
@@ -55,9 +50,6 @@ def student_examples(
         task = head.task
         covered = set(lexicon.rows(task.pos) + lexicon.rows(task.pos, senses=True))
         weights = np.array([row in covered for row in rows], np.float32)
-        if task.refines:
-            # A refinement matters only as far as its parent's label is likely.
-            parent = heads[task.refines.task]
-            weights *= parent.decide(scores)[0][:, parent.labels.index(task.refines.label)]
+        weights *= head.relevance(scores)
         targets[:, head.columns] *= weights[:, None]
     return Examples(inputs + labelled.inputs, np.vstack([targets, labelled.targets]))

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import networkx as nx
 import numpy as np
 
+from mindmatter._bundle.labels import Item, Labelled
 from mindmatter._bundle.tasks import Task, heads_of
 from mindmatter._errors import InputError
 
 from .._data.definitions import Recipe
-from .._data.labels import Item, Labelled, listing
+from .._data.labels import listing
 
 log = logging.getLogger("mindmatter")
 
@@ -57,7 +58,7 @@ def to_examples(labelled: Sequence[Labelled], tasks: Sequence[Task], recipe: Rec
         counts = own.sum(axis=0)
         weights = counts.sum() / max(1, np.count_nonzero(counts)) / counts.clip(1e-9)
         own *= weights[own.argmax(axis=1), None]
-    inputs = [one.item.parts(recipe.input, _covered(one, tasks)) or (one.item.word, "") for one in labelled]
+    inputs = [one.item.shown(recipe.input, _covered(one, tasks)) or (one.item.word, "") for one in labelled]
     return Examples(inputs, targets)
 
 

@@ -65,10 +65,15 @@ class _Module(pl.LightningModule):
 
     def configure_optimizers(self) -> Any:
         recipe, total = self.network.recipe, self._epochs * self._steps
-        groups = [
-            {"params": self.network.encoder.parameters()},
+        weights = list(self.network.encoder.named_parameters())
+        embedding_rate = recipe.learning_rate * recipe.embedding_rate_factor
+        groups: list[dict[str, Any]] = [
+            {"params": [value for name, value in weights if "word_embeddings" not in name]},
+            {"params": [value for name, value in weights if "word_embeddings" in name], "lr": embedding_rate},
             {"params": self.network.heads.parameters(), "lr": recipe.learning_rate * recipe.head_rate_factor},
         ]
+        if recipe.embedding_rate_factor == 1:  # two groups, as in the checkpoints of runs that set no such factor
+            groups[:2] = [{"params": self.network.encoder.parameters()}]
         kind = torch.optim.Adam if recipe.optimizer == "adam" else torch.optim.AdamW
         optimizer = kind(groups, lr=recipe.learning_rate, weight_decay=recipe.weight_decay, foreach=True)
 

@@ -13,7 +13,7 @@ from pytorch_lightning.plugins.io import TorchCheckpointIO
 
 from mindmatter._io.files import replacing
 
-from .._progress import STDERR, say
+from .._progress import STDERR, say, step_watcher
 from .network import DEVICE, fast_bfloat16
 
 logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
@@ -28,6 +28,11 @@ class _WholeCheckpoints(TorchCheckpointIO):
             torch.save(checkpoint, file)
 
 
+class _TellSteps(pl.Callback):
+    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:
+        step_watcher.get()(trainer.global_step, int(trainer.num_training_batches) * (trainer.max_epochs or 1))
+
+
 def warm_up_and_decay(step: int, total: int) -> float:
     """The share of the full learning rate: up for 6% of the steps, then down to nothing."""
     return min((step + 1) / (0.06 * total + 1), (total - step) / (0.94 * total))
@@ -38,7 +43,7 @@ def run_epochs(module: pl.LightningModule, batches: Any, epochs: int, clip: floa
     resume = folder / CHECKPOINT if folder and (folder / CHECKPOINT).exists() else None
     if resume:
         say(f"Resuming from {resume}")
-    callbacks: list[pl.Callback] = []
+    callbacks: list[pl.Callback] = [_TellSteps()]
     if folder:
         callbacks.append(pl.callbacks.ModelCheckpoint(folder, Path(CHECKPOINT).stem, enable_version_counter=False))
     shows_bar = folder is not None and STDERR.is_terminal

@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
 from rich.progress import track
+from tokenizers import Tokenizer
 from torch import nn
 
+from mindmatter._bundle.assets import MANIFEST
+from mindmatter._bundle.bundle import Bundle, open_bundle
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
 from mindmatter._inference.engine import length_batches, pad
@@ -17,6 +21,8 @@ from mindmatter._inference.tokens import Tokens
 
 from .._data.definitions import Recipe
 from .._progress import STDERR
+from .bert_graph import read_bert
+from .stored_network import load_graph, stored_heads
 
 transformers.logging.set_verbosity_error()
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -32,7 +38,9 @@ def fast_bfloat16() -> bool:
 
 
 def load_base(base: str) -> tuple[Any, Any]:
-    """The encoder and tokenizer of a Hugging Face name or a local folder."""
+    """The encoder and tokenizer of a Hugging Face name or a local folder, which may be a bundle."""
+    if is_bundle(base):
+        return _base_of_bundle(open_bundle(base))
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(base)
         encoder = transformers.AutoModel.from_pretrained(base, dtype=torch.float32)
@@ -44,6 +52,24 @@ def load_base(base: str) -> tuple[Any, Any]:
     return encoder, tokenizer
 
 
+def is_bundle(base: str) -> bool:
+    return (Path(base) / MANIFEST).is_file()
+
+
+def _base_of_bundle(bundle: Bundle) -> tuple[Any, Any]:
+    if (encoder := read_bert(load_graph(bundle))) is None:
+        raise InputError(f"The encoder of {bundle.path} cannot be read back. Use --from to add a head to it.")
+    backend = Tokenizer.from_str(bundle.tokenizer_json())
+    return encoder, transformers.PreTrainedTokenizerFast(tokenizer_object=backend)
+
+
+def freeze_layers(encoder: Any, count: int) -> None:
+    """Keep the embeddings and the lowest `count` layers as they are. No gradient then has to reach them."""
+    if count:
+        encoder.embeddings.requires_grad_(False)
+        encoder.encoder.layer[:count].requires_grad_(False)
+
+
 class Network(nn.Module):
     def __init__(self, encoder: Any, tokenizer: Any, tasks: Sequence[Task], recipe: Recipe) -> None:
         super().__init__()
@@ -53,6 +79,7 @@ class Network(nn.Module):
         self.encoder, self.tokenizer, self.recipe = encoder, tokenizer, recipe
         self.tasks = list(tasks)
         self.tokens = Tokens(tokenizer.backend_tokenizer.to_str(), recipe.input.max_tokens)
+        self.inherited: set[str] = set()  # the tasks whose heads came from a bundle
         self.dropout = nn.Dropout(recipe.dropout)
         # Two labels take one logit, and so a sigmoid.
         sizes = [1 if len(task.labels) == 2 else len(task.labels) for task in tasks]
@@ -74,8 +101,8 @@ class Network(nn.Module):
     def probabilities(self, texts: Sequence[str], exact: bool = False) -> np.ndarray:
         return np.exp(self._over(self.forward, texts, exact))
 
-    def embeddings(self, texts: Sequence[str]) -> np.ndarray:
-        return self._over(self.embed, texts, exact=False)
+    def embeddings(self, texts: Sequence[str], exact: bool = False) -> np.ndarray:
+        return self._over(self.embed, texts, exact)
 
     @torch.inference_mode()
     def _over(self, function: Any, texts: Sequence[str], exact: bool) -> np.ndarray:
@@ -92,7 +119,22 @@ class Network(nn.Module):
 
 
 def new_network(tasks: Sequence[Task], recipe: Recipe) -> Network:
-    return Network(*load_base(recipe.base), tasks, recipe)
+    network = Network(*load_base(recipe.base), tasks, recipe)
+    if is_bundle(recipe.base):
+        _take_heads(network, open_bundle(recipe.base))
+    return network
+
+
+@torch.no_grad()
+def _take_heads(network: Network, bundle: Bundle) -> None:
+    """Start each task that the bundle has too from the bundle's head."""
+    stored, labels = stored_heads(load_graph(bundle), bundle), {one.name: one.labels for one in bundle.manifest.tasks}
+    for task, head in zip(network.tasks, network.heads, strict=True):
+        old = stored.get(task.name)
+        if old and labels[task.name] == task.labels and old.weight.shape[1] == head.in_features:
+            for parameter, values in zip(head.parameters(), (old.weight, old.bias), strict=True):
+                parameter.copy_(torch.tensor(values[:1] - values[1:] if len(task.labels) == 2 else values))
+            network.inherited.add(task.name)
 
 
 def frozen_embeddings(inputs: Sequence[tuple[str, str]], recipe: Recipe) -> np.ndarray:

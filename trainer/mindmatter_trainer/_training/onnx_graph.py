@@ -1,4 +1,4 @@
-"""A network as one ONNX file: optimum's encoder, then pooling and heads, with weights stored as int8."""
+"""A network as ONNX: a BERT by our own graph and any other encoder by optimum's, then pooling and heads."""
 
 import logging
 import tempfile
@@ -10,37 +10,50 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
+from mindmatter._bundle.assets import FILE_NAMES
 from mindmatter._errors import InputError
 
+from .bert_graph import BertGraph, is_plain_bert, round_bert
 from .network import Network
+from .onnx_builder import OPSET, Builder, save_sharing_weights, to_int8
+from .vectors import PROBABILITIES, VECTORS, add_head, add_vectors
 
 _SMALL = 10_000  # smaller matrices stay fp32
-_OPSET = 17
 
 
 @torch.no_grad()
 def round_weights(network: Network) -> None:
     """Round the encoder's matrices to what int8 can hold, so that torch and ONNX can then agree exactly."""
+    if _has_int8_graph(network):
+        return round_bert(network.encoder)
     for module in network.encoder.modules():
         if isinstance(module, torch.nn.Linear | torch.nn.Embedding) and module.weight.numel() >= _SMALL:
-            steps, scales = _to_int8(module.weight.numpy(), axis=0)
+            steps, scales = to_int8(module.weight.numpy(), axis=0)
             module.weight.copy_(torch.from_numpy(steps * scales[:, None]))
+    return None
 
 
-def _to_int8(weights: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
-    scales = np.maximum(np.abs(weights).max(axis=1 - axis, keepdims=True), 1e-12) / np.float32(127)
-    return np.rint(weights / scales).astype(np.int8), scales.ravel()
-
-
-def write_onnx(network: Network, path: Path) -> None:
-    model = _encoder(network)
-    _add_heads(model.graph, network)
+def write_graphs(network: Network, basis: np.ndarray, folder: Path) -> None:
+    """The model's files. `basis` takes the pooled state, with a 1 appended, to the vector that later heads read."""
+    models = {}
+    if _has_int8_graph(network):
+        for role, int8 in (("model", False), ("fast_model", True)):
+            graph = BertGraph(network.encoder, int8)
+            _add_outputs(graph, graph.padded(graph.states), network, basis)
+            models[folder / FILE_NAMES[role]] = graph.model
+        return save_sharing_weights(models, folder / FILE_NAMES["weights"])
+    builder = Builder(_encoder(network))
+    _add_outputs(builder, builder.graph.output[0].name, network, basis)
     if network.recipe.quantize:
-        _store_as_int8(model.graph)
-    for node in model.graph.node:
+        _store_as_int8(builder.graph)
+    for node in builder.graph.node:
         node.doc_string = ""  # stack traces, with this machine's paths
-    onnx.checker.check_model(model)
-    onnx.save(model, path)
+    onnx.checker.check_model(builder.model)
+    return onnx.save(builder.model, folder / FILE_NAMES["model"])
+
+
+def _has_int8_graph(network: Network) -> bool:
+    return network.recipe.quantize and is_plain_bert(network.encoder)
 
 
 def _encoder(network: Network) -> onnx.ModelProto:
@@ -59,7 +72,7 @@ def _encoder(network: Network) -> onnx.ModelProto:
     encoder = type(network.encoder)._from_config(type(network.encoder.config)(**settings), attn_implementation="eager")
     encoder.load_state_dict(network.encoder.state_dict())
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        export(encoder.eval(), config, Path(folder) / "encoder.onnx", opset=_OPSET, disable_dynamic_axes_fix=True)
+        export(encoder.eval(), config, Path(folder) / "encoder.onnx", opset=OPSET, disable_dynamic_axes_fix=True)
         model = onnx.load(Path(folder) / "encoder.onnx")
     for extra in [one for one in model.graph.input if one.name == "token_type_ids"]:
         model.graph.input.remove(extra)
@@ -67,32 +80,23 @@ def _encoder(network: Network) -> onnx.ModelProto:
     return model
 
 
-def _add_heads(graph: onnx.GraphProto, network: Network) -> None:
-    def node(kind: str, *inputs: str | np.ndarray, **attributes: object) -> str:
-        name = f"head/{len(graph.node)}"
-        names = [one if isinstance(one, str) else f"{name}/{n}" for n, one in enumerate(inputs)]
-        constants = [(one, label) for one, label in zip(inputs, names, strict=True) if not isinstance(one, str)]
-        graph.initializer.extend(numpy_helper.from_array(*constant) for constant in constants)
-        graph.node.append(helper.make_node(kind, names, [name], **attributes))  # type: ignore[arg-type]
-        return name
-
-    states = graph.output[0].name
+def _add_outputs(graph: Builder, states: str, network: Network, basis: np.ndarray) -> None:
     if network.recipe.pooling == "cls":
-        pooled = node("Gather", states, np.array(0), axis=1)
+        pooled = graph.node("Gather", states, np.array(0), axis=1)
     else:
-        mask = node("Unsqueeze", node("Cast", "attention_mask", to=TensorProto.FLOAT), np.array([2]))
-        sums = [node("ReduceSum", x, np.array([1]), keepdims=0) for x in (node("Mul", states, mask), mask)]
-        pooled = node("Div", *sums)
+        # A running sum adds in one order however much padding follows, so the mean is the same in any batch.
+        mask = graph.node("Unsqueeze", graph.node("Cast", "attention_mask", to=TensorProto.FLOAT), np.array([2]))
+        running = (graph.node("CumSum", one, np.array(1)) for one in (graph.node("Mul", states, mask), mask))
+        pooled = graph.node("Div", *(graph.node("Gather", one, np.array(-1), axis=1) for one in running))
     outputs = []
     for head in network.heads:
         weight, bias = (parameter.detach().numpy() for parameter in head.parameters())
         if len(bias) == 1:
             weight, bias = np.vstack([weight, 0 * weight]), np.append(bias, 0 * bias)
-        outputs.append(node("Softmax", node("Gemm", pooled, weight, bias, transB=1), axis=1))
-    graph.node.append(helper.make_node("Concat", outputs, ["probabilities"], axis=1))
-    width = sum(len(task.labels) for task in network.tasks)
-    del graph.output[:]
-    graph.output.append(helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["batch_size", width]))
+        outputs.append(add_head(graph, pooled, weight, bias))
+    graph.set_outputs(
+        {PROBABILITIES: graph.node("Concat", *outputs, axis=1), VECTORS: add_vectors(graph, pooled, basis)}
+    )
 
 
 def _store_as_int8(graph: onnx.GraphProto) -> None:
@@ -102,7 +106,7 @@ def _store_as_int8(graph: onnx.GraphProto) -> None:
         if weights.ndim != 2 or weights.size < _SMALL or weights.dtype != np.float32:
             continue
         for axis in (0, 1):
-            steps, scales = _to_int8(weights, axis)
+            steps, scales = to_int8(weights, axis)
             if np.allclose(steps * np.expand_dims(scales, 1 - axis), weights, rtol=1e-5, atol=1e-9):
                 names = [f"{tensor.name}/int8", f"{tensor.name}/scale"]
                 graph.node.insert(0, helper.make_node("DequantizeLinear", names, [tensor.name], axis=axis))

@@ -1,7 +1,7 @@
 """A run: the folder in which one training keeps its checkpoint, and then its best model."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
+from mindmatter._bundle.labels import Item
 from mindmatter._bundle.tasks import Task, heads_of
 from mindmatter._errors import InputError
 from mindmatter._io.files import replacing
@@ -21,6 +22,7 @@ from .._data.definitions import Recipe
 from .._progress import say
 from .examples import Examples
 from .fit import fit, merit
+from .lightning import CHECKPOINT
 from .network import Network, new_network
 
 _RECORD, _WEIGHTS = "run.json", "best.safetensors"
@@ -36,8 +38,9 @@ class Run(BaseModel):
     dev: dict[str, float] | None = None  # set when the run is finished
 
 
-def fingerprint(*parts: Examples) -> str:
-    digest = hashlib.sha256()
+def fingerprint(*parts: Examples, unseen: Iterable[Item] = ()) -> str:
+    """Of what a run learns from. `unseen` is what its student is kept from."""
+    digest = hashlib.sha256("".join(sorted(repr(item.key) for item in unseen)).encode())
     for examples in parts:
         digest.update(repr(examples.inputs).encode() + examples.targets.tobytes())
     return digest.hexdigest()[:16]
@@ -76,7 +79,7 @@ def train_once(
         network.tokenizer.save_pretrained(folder)
         save_model(network, str(folder / _WEIGHTS))
         _write(folder, run)
-        (folder / "last.ckpt").unlink(missing_ok=True)
+        (folder / CHECKPOINT).unlink(missing_ok=True)
     return network, run
 
 

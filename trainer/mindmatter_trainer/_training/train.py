@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from mindmatter._bundle.labels import Item, Labelled
 from mindmatter._bundle.tasks import Task, heads_of
 from mindmatter._io.files import replacing
 
 from .._data.definitions import Distillation, Recipe
-from .._data.labels import Item, Labelled, require_two_classes, scarcity, without_families
+from .._data.labels import require_two_classes, scarcity, without_families
 from .._progress import say
-from .distill import blend_senses, covered_rows, lexicon_inputs, shown_rows, student_examples
+from .distill import blend_senses, lexicon_inputs, shown_rows, student_examples
 from .examples import Examples, split, to_examples, with_glosses
 from .network import Network
 from .runs import Run, claimed, fingerprint, label_counts, load_run, train_once
+from .score_table import covered_rows
 
 
 def train(
@@ -45,7 +47,7 @@ def train(
         tasks=list(tasks),
         recipe=recipe,
         seed=seed,
-        data=fingerprint(examples, held_out),
+        data=fingerprint(examples, held_out, unseen=exclude if recipe.distill else ()),
         provenance={**(provenance or {}), "examples": counts},
     )
     return _train_in(folder, run, examples, held_out, exclude)

@@ -1,0 +1,52 @@
+"""A trained linker as the folder that the package ships."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from mindmatter._bundle.assets import FILE_NAMES, MANIFEST, hash_files, roles_of
+from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._text.linker import FORMAT_VERSION, LinkerManifest
+
+from .._training.bert_graph import BertGraph
+from .._training.onnx_builder import save_sharing_weights, to_int8
+from .._training.staging import staged
+from .network import LinkerNetwork
+
+_VECTOR_LEVELS = 31  # finer steps change no answer, and compress worse
+
+
+@torch.no_grad()
+def export_linker(
+    network: LinkerNetwork, tokenizer_json: str, out: Path, content_bias: float, provenance: dict[str, Any]
+) -> LinkerManifest:
+    network = network.cpu().eval()
+    weight, bias = network.query.weight.numpy(), network.query.bias.numpy().copy()
+    bias[network.width] -= content_bias  # the weight of "no content word"
+    vectors = torch.vstack([network.senses(some) for some in torch.arange(len(network.senses.own)).split(8192)])
+    steps, scales = to_int8(vectors.numpy(), 0, _VECTOR_LEVELS)
+    with staged(out) as folder:
+        models = {}
+        for role, int8 in (("model", False), ("fast_model", True)):
+            graph = BertGraph(network.encoder, int8)
+            graph.set_outputs({"queries": graph.node("Add", graph.node("MatMul", graph.states, weight.T), bias)})
+            models[folder / FILE_NAMES[role]] = graph.model
+        save_sharing_weights(models, folder / FILE_NAMES["weights"])
+        np.save(folder / FILE_NAMES["vectors"], steps)
+        np.save(folder / FILE_NAMES["vector_scales"], scales)
+        (folder / FILE_NAMES["tokenizer"]).write_text(tokenizer_json, "utf-8")
+        files = hash_files(folder)
+        manifest = LinkerManifest(
+            format_version=FORMAT_VERSION,
+            id=f"linker-{hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12]}",
+            files=files,
+            roles=roles_of(files),
+            synsets=load_lexicon().synsets_fingerprint,
+            provenance=provenance,
+        )
+        (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", "utf-8")
+    return manifest
