@@ -9,13 +9,13 @@ from pathlib import Path
 
 import nltk
 import psutil
+from mindmatter_trainer._corpus.documents import plain_text, read_documents
 
 from mindmatter import Classifier
 from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter_trainer._active.loop import Loop
 from mindmatter_trainer._active.project import Project
 from mindmatter_trainer._active.settings import Settings
-from mindmatter_trainer._corpus.documents import plain_text, read_documents
 from mindmatter_trainer._data.definitions import load_recipe, load_task
 from mindmatter_trainer._data.pool import read_pool
 

@@ -3,9 +3,9 @@ import json
 
 import nltk
 import pytest
+from mindmatter_trainer._corpus.documents import read_documents
 
 from mindmatter_trainer._corpus import tagging
-from mindmatter_trainer._corpus.documents import read_documents
 from support import rows_of
 
 GOOD = "I have found them all to be of good quality."

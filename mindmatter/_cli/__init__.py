@@ -29,7 +29,8 @@ _COMMANDS = {
     "agreement": (f"{_TRAINER}.studies", "Measure how far two labels files agree."),
     "attributes": (f"{_TRAINER}.corpora", "Find the attributes of concepts in a corpus."),
     "cluster": (f"{_TRAINER}.corpora", "Re-cluster concepts by their attributes."),
-    "graph": (f"{_TRAINER}.corpora", "Build an association graph from a corpus."),
+    "graph": (f"{_TRAINER}.graphs", "Find what is said of what in a corpus, and how people react."),
+    "why": (f"{_TRAINER}.graphs", "Give the reasons why people like or dislike a thing."),
 }
 
 

@@ -1,1 +1,37 @@
-"""The offline trainer. Its interface is the `mindmatter` command; all Python names are private."""
+"""Teach mindmatter a tag, and build reasoning graphs. Only the names in `__all__` are public: see docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mindmatter._io.formats import File
+
+if TYPE_CHECKING:
+    from ._api.corpora import extract
+    from ._api.evaluation import evaluate
+    from ._api.graphs import build_graph, why
+    from ._api.labelling import label, open_project
+    from ._api.models import export, train
+
+__all__ = ["File", "build_graph", "evaluate", "export", "extract", "label", "open_project", "train", "why"]
+
+# Each is imported on first use, so that no command waits for another's libraries.
+_MODULES = {
+    "extract": "corpora",
+    "label": "labelling",
+    "open_project": "labelling",
+    "train": "models",
+    "export": "models",
+    "evaluate": "evaluation",
+    "build_graph": "graphs",
+    "why": "graphs",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"._api.{_MODULES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

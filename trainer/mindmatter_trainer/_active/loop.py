@@ -1,7 +1,7 @@
 """The active-learning loop. Picks follow from the project's content and seed alone, so a restart changes nothing."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -11,9 +11,9 @@ import numpy as np
 from mindmatter._errors import InputError
 
 from .._progress import say
-from .learners import FastLearner, new_learner
+from .learners import LEARNERS
 from .project import Ask, Project
-from .strategies import NEEDS_MODEL, NEEDS_VECTORS, STRATEGIES, State
+from .strategies import STRATEGIES, State
 
 
 class NoWord(InputError):
@@ -39,15 +39,13 @@ class AwaitingTraining(NoWord):
 class Loop:
     def __init__(self, project: Project, folder: Path | None = None) -> None:
         self.project = project
-        self.learner = new_learner(project, folder)
+        self.learner = LEARNERS[project.settings.learner](project, folder)
         self._vectors = project.cached("vectors")
 
-    def prepare(self, vectors: Path | None = None, corpus: Iterable[str] = ()) -> None:
-        """Do the slow work that the first words would otherwise wait for."""
+    def prepare_vectors(self, vectors: Path | None = None, corpus: Iterable[str] = ()) -> None:
+        """Find the fastText vectors, if the strategy needs them or `vectors` gives others."""
         project = self.project
-        if isinstance(self.learner, FastLearner):
-            _ = self.learner.features
-        if vectors or (self._vectors is None and project.settings.strategy in NEEDS_VECTORS):
+        if vectors or (self._vectors is None and STRATEGIES[project.settings.strategy].needs_vectors):
             from .vectors import read_vectors, train_vectors
 
             words = [word.item.word for word in project.pool]
@@ -89,36 +87,41 @@ class Loop:
     def draw(self, wait: bool = True) -> Ask:
         """Pick a new word. Without `wait`, raise AwaitingTraining instead of fine-tuning first."""
         project, iteration = self.project, self.iteration
-        settings = project.settings
-        if iteration > settings.iterations:
-            raise Finished(f"All {settings.iterations} iterations are drawn. To go on, raise --iterations.")
-        candidates = np.setdiff1d(self.askable, [ask.item for ask in project.asks], assume_unique=True)
-        if not len(candidates):
-            raise PoolExhausted("The pool is exhausted: every word has been asked.")
-        known = self.learner.training_set(iteration)
-        if settings.learner == "fast":
-            # CORESET counts a pick at once, or a batch would be a cluster of neighbours.
-            picks = [ask for ask in project.asks if ask.purpose == "train"]
-            seen = picks if settings.strategy == "coreset" else known
-        else:
-            seen = known
-            if waiting := sum(0 < ask.iteration < iteration and not ask.settled for ask in project.asks):
-                raise AwaitingAnswers(f"Iteration {iteration} starts when {waiting} more words are settled.")
-        name = settings.strategy if iteration > 1 and seen else "random"
-        probabilities = None
-        if name in NEEDS_MODEL:
+        candidates = self._candidates(iteration)
+        known, covered = self.learner.training_set(iteration), self.learner.covered(iteration)
+        strategy, probabilities = STRATEGIES[project.settings.strategy], None
+        if self.learner.starts_at_random(iteration) or (strategy.needs_vectors and not covered):
+            strategy = STRATEGIES["random"]
+        if strategy.needs_model:
             if not wait and not self.learner.ready(known):
                 raise AwaitingTraining(f"Fine-tuning on the {len(known)} labels so far.")
-            probabilities = self.learner.probabilities(known)
-            name = "random" if probabilities is None else name
+            if (probabilities := self.learner.probabilities(known)) is None:
+                strategy = STRATEGIES["random"]
+        held = Counter(ask.label for ask in known)
         state = State(
             candidates,
-            np.array([ask.item for ask in seen], int),
+            np.array([ask.item for ask in covered], int),
             np.empty(0) if probabilities is None else probabilities,
             np.empty(0) if self._vectors is None else self._vectors,
-            np.random.default_rng([settings.seed, len(project.asks)]),
+            np.random.default_rng([project.settings.seed, len(project.asks)]),
+            np.array([held[label] for label in project.task.labels]),
         )
-        return project.add_ask(int(candidates[STRATEGIES[name](state).argmax()]), iteration)
+        return project.add_ask(int(candidates[strategy.score(state).argmax()]), iteration)
+
+    def _candidates(self, iteration: int) -> np.ndarray:
+        project, iterations = self.project, self.project.settings.iterations
+        waiting = awaiting_text(project.asks)
+        if iteration > iterations:
+            raise Finished(f"All {iterations} iterations are drawn. {waiting or 'To go on, raise --iterations.'}")
+        unasked = np.setdiff1d(self.askable, [ask.item for ask in project.asks], assume_unique=True)
+        if not len(unasked):
+            raise PoolExhausted(f"The pool is exhausted: every word has been asked. {waiting}".strip())
+        if awaited := self.learner.awaited(iteration):
+            raise AwaitingAnswers(
+                f"Iteration {iteration} starts when {len(awaited)} more words are settled. {awaiting_text(awaited)}"
+            )
+        prepared = unasked[self.learner.prepared()[unasked]]
+        return prepared if len(prepared) else unasked
 
     @cached_property
     def askable(self) -> np.ndarray:
@@ -138,7 +141,19 @@ class Loop:
                 )
         labels = [ask.label for ask in self.project.labels("train", settled=False)]
         if len(set(labels)) == 1 and len(labels) >= min(10, settings.max_asks, len(self.askable)):
-            notes.append(
-                f"Only one class so far ({labels[0]}), so nothing can be learnt and words are drawn at random."
-            )
+            notes.append(f"Only one class so far ({labels[0]}): no model can be trained until there is another.")
+        if self.learner.is_preparing:
+            prepared = self.learner.prepared()
+            notes.append(f"Words are picked among the {prepared.sum():,} of {len(prepared):,} that are encoded so far.")
         return notes
+
+
+def awaiting_text(asks: Sequence[Ask]) -> str:
+    """Who has to act next on the words that are not settled, or nothing if all are."""
+    disputed = sum(ask.disputed for ask in asks)
+    unanswered = sum(not ask.settled for ask in asks) - disputed
+    parts = [
+        f"Waiting for another annotator's answer: {unanswered}." if unanswered else "",
+        f"Disputed: {disputed}. A third person settles them, under their own name." if disputed else "",
+    ]
+    return " ".join(filter(None, parts))

@@ -21,7 +21,7 @@ from mindmatter._io.files import replacing
 from .._data.pool import PoolWord
 from .settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 differs only in that its task and settings have fewer fields
 _APPLICATION_ID = 0x4D4D4C50  # "MMLP"
 _SCHEMA = f"""
     PRAGMA application_id = {_APPLICATION_ID};
@@ -158,11 +158,13 @@ class Project:
                 self._load_asks()
                 raise
 
-    def change_settings(self, settings: Settings) -> None:
-        settings.quotas(self.task)
+    def change(self, task: Task, settings: Settings) -> None:
+        settings.quotas(task)
         with self.transaction():
-            self._db.execute("UPDATE project SET settings = ?", (settings.model_dump_json(),))
-        self.settings = settings
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            changed = (task.model_dump_json(), settings.model_dump_json())
+            self._db.execute("UPDATE project SET task = ?, settings = ?", changed)
+        self.task, self.settings = task, settings
 
     def add_ask(self, item: int, iteration: int) -> Ask:
         with self.transaction():
@@ -190,13 +192,17 @@ class Project:
             )
             ask.answers.append(Answer(row.lastrowid or 0, annotator, kind, label))
 
+    def history(self, annotator: str) -> list[tuple[Answer, Ask]]:
+        """The annotator's answers that stand, the latest first."""
+        given = [(answer, ask) for ask in self.asks if (answer := ask.answer_of(annotator))]
+        return sorted(given, key=lambda pair: -pair[0].id)
+
     def undo(self, annotator: str) -> Ask | None:
         """Take back the annotator's latest answer. It stays in the file, marked as undone."""
         with self.transaction():
-            given = [(answer, ask) for ask in self.asks if (answer := ask.answer_of(annotator))]
-            if not given:
+            if not (given := self.history(annotator)):
                 return None
-            answer, ask = max(given, key=lambda pair: pair[0].id)
+            answer, ask = given[0]
             self._retract(ask, answer)
             return ask
 
@@ -224,6 +230,10 @@ class Project:
         with self.lock:
             row = self._db.execute("SELECT array FROM cache WHERE name = ?", (name,)).fetchone()
         return np.load(io.BytesIO(row[0]), allow_pickle=False) if row else None
+
+    def cache_names(self) -> list[str]:
+        with self.lock:
+            return [name for (name,) in self._db.execute("SELECT name FROM cache")]
 
     def cache(self, name: str, array: np.ndarray) -> np.ndarray:
         np.save(content := io.BytesIO(), array)

@@ -1,20 +1,19 @@
 """Batches out to a spreadsheet and back, and a project's labels as a file."""
 
-import io
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
-from mindmatter._io.tables import Row, column_name, read_table, table_rows, write_csv
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from mindmatter._bundle.labels import label_in, row_item
 from mindmatter._errors import InputError
 from mindmatter._io.files import replacing
-from mindmatter._io.output import printable
+from mindmatter._io.formats import Data, held_rows, read_rows, source_name
+from mindmatter._io.output import printable, write_csv
+from mindmatter._io.rows import Row, Wanted
 from mindmatter._lexicon.spelling import normalize
 
 from .._data.labels import listing
@@ -94,22 +93,7 @@ def _write(path: Path, header: list[str], rows: list[list[str]], choices: Sequen
         book.save(file)
 
 
-def _read(path: Path, encoding: str | None) -> Iterator[Row]:
-    if path.suffix.lower() != ".xlsx":
-        return read_table(path, ["word"], _COLUMNS, encoding)
-    try:
-        book = openpyxl.load_workbook(path, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
-        raise InputError(f"{path} is not an Excel workbook: {error}") from None
-    sheets = [[["" if cell is None else printable(cell) for cell in row] for row in sheet.values] for sheet in book]
-    tables = [rows for rows in sheets if any(column_name(cell) == "word" for row in rows[:50] for cell in row)]
-    if len(tables) != 1:
-        raise InputError(f"{path} has {len(tables)} sheets with a `word` column. It needs exactly one.")
-    write_csv(text := io.StringIO(), tables[0][0], tables[0][1:])
-    return table_rows(path, iter(text.getvalue().splitlines()), ["word"], _COLUMNS)
-
-
-def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str | None = None) -> tuple[int, int]:
+def read_batch(loop: Loop, sheet: Data, annotator: str, kind: Kind) -> tuple[int, int]:
     """Record all of a sheet's labels or, if a row is wrong, none. Returns the labelled and the blank rows."""
     project, task = loop.project, loop.project.task
     items = {identity(word.item, task): number for number, word in enumerate(project.pool)}
@@ -118,9 +102,9 @@ def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str
         by_spelling[normalize(word.item.word)].append(place)
     given: dict[int, tuple[Row, str]] = {}
     blank, absent = 0, []
-    for row in _read(path, encoding):
+    for row in held_rows(read_rows(sheet, Wanted(("word",), _COLUMNS))):
         if "label" not in row.cells and len(row.cells) > 1:
-            raise InputError(f"{path} has no column named label.")
+            raise InputError(f"{row.source} has no column named label.")
         if not row["label"]:
             blank += 1
             continue
@@ -139,7 +123,7 @@ def read_batch(loop: Loop, path: Path, annotator: str, kind: Kind, encoding: str
             raise row.error(f"{str(item)!r} is {label} here, but {earlier} on line {first.line}.")
     if absent:
         raise InputError(
-            f"{path} has words that are not in this project's pool: {listing(absent)}. No answer was recorded. "
+            f"{source_name(sheet)} has words that are not in this project's pool: {listing(absent)}. No answer was recorded. "
             "Take them out, or add them to the pool of a new project."
         )
     changed = []

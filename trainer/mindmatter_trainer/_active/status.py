@@ -1,6 +1,6 @@
 """Where a project stands, for the page and the terminal."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 from mindmatter._lexicon.lexicon import load_lexicon
@@ -16,9 +16,6 @@ def progress(loop: Loop) -> dict[str, Any]:
     asks, quotas = loop.asks_in(iteration), settings.quotas(project.task)
     # With two annotators, a count by label would give away the other's answer to the word in view.
     held = Counter(ask.label for ask in asks if ask.settled)
-    twice = [ask for ask in project.asks if len(ask.answers) > 1 and all(one.label for one in ask.answers[:2])]
-    first, second = ([ask.answers[n].label or "" for ask in twice] for n in (0, 1))
-    settled = [ask.label if ask.settled else None for ask in twice]
     return {
         "iteration": iteration,
         "iterations": settings.iterations,
@@ -29,9 +26,21 @@ def progress(loop: Loop) -> dict[str, Any]:
         "test": [sum(ask.settled for ask in loop.asks_in(0)), settings.test_size],
         "unsettled": sum(bool(ask.answers) and not ask.settled for ask in project.asks),
         "disputes": sum(ask.disputed for ask in project.asks),
-        "agreement": agreement_text(agreement(first, second, settled)) if twice else None,
+        "agreement": _agreement(project),
         "notices": loop.notices(),
     }
+
+
+def _agreement(project: Project) -> str | None:
+    """Kappa compares two people, so each pair has its own, with each person on one side whoever was first."""
+    by_pair = defaultdict(list)
+    for ask in project.asks:
+        two = sorted(ask.answers[:2], key=lambda answer: answer.annotator.casefold())
+        if len(two) == 2 and all(answer.label for answer in two):
+            names = " and ".join(answer.annotator.casefold() for answer in two)
+            by_pair[names].append((two[0].label, two[1].label, ask.label if ask.settled else None))
+    texts = {names: agreement_text(agreement(*zip(*rows, strict=True))) for names, rows in by_pair.items()}
+    return "\n".join(f"{names}: {text}" if len(texts) > 1 else text for names, text in texts.items()) or None
 
 
 def progress_text(loop: Loop) -> str:

@@ -1,16 +1,14 @@
-"""Query strategies (Yang 2023, arXiv 2307.11767). Each scores the candidates, and the highest is asked next."""
+"""Query strategies. Each scores the candidates, and the highest is asked next.
+
+ENTROPY, CORESET and CAL are as in Yang 2023 (arXiv 2307.11767).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy.special import entr, rel_entr
 from sklearn.metrics import pairwise_distances
-
-StrategyName = Literal["entropy", "coreset", "cal", "random"]
-NEEDS_VECTORS = ("coreset", "cal")
-NEEDS_MODEL = ("entropy", "cal")
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,12 @@ def cal(state: State, neighbours: int = 10) -> np.ndarray:
     return rel_entr(shares[nearest], shares[state.candidates, None]).sum(axis=2).mean(axis=1)
 
 
+def margin(state: State) -> np.ndarray:
+    """The two likeliest labels are nearest each other (Scheffer, Decomain and Wrobel 2001)."""
+    second, first = np.sort(state.probabilities[state.candidates], axis=1)[:, -2:].T
+    return second - first
+
+
 def rare(state: State) -> np.ndarray:
     """Draw a label, the scarcer the likelier, and seek the words on the edge of it."""
     chances = 1 / (state.counts + 1.0) ** 2
@@ -59,6 +63,18 @@ def random(state: State) -> np.ndarray:
     return state.random.random(len(state.candidates))
 
 
-STRATEGIES: dict[str, Callable[[State], np.ndarray]] = {
-    strategy.__name__: strategy for strategy in (entropy, coreset, cal, random)
+@dataclass(frozen=True)
+class Strategy:
+    score: Callable[[State], np.ndarray]
+    needs_model: bool = False
+    needs_vectors: bool = False
+
+
+STRATEGIES = {
+    "margin": Strategy(margin, needs_model=True),
+    "rare": Strategy(rare, needs_model=True),
+    "entropy": Strategy(entropy, needs_model=True),
+    "coreset": Strategy(coreset, needs_vectors=True),
+    "cal": Strategy(cal, needs_model=True, needs_vectors=True),
+    "random": Strategy(random),
 }

@@ -1,19 +1,14 @@
 """train and export."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from mindmatter._cli.commands import Encoding
 
-from mindmatter._bundle.labels import Item, Labelled, read_labels
-from mindmatter._bundle.tasks import Task
-from mindmatter._errors import InputError
+from mindmatter._cli.options import Column, Encoding, InputFormat
+from mindmatter._io.formats import File
 
-from .._active.project import Project, is_project
-from .._data.definitions import load_recipe, load_task
-from .._data.labels import read_items, require_two_classes, without_families
+from .._api import models
 from .options import Base, Seed
 
 
@@ -22,6 +17,9 @@ def train(
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")] = Path("runs/latest"),
     task: Annotated[
         list[str] | None, typer.Option(help="A built-in task or a task file; repeat for more heads. Default: mental.")
+    ] = None,
+    start_from: Annotated[
+        str | None, typer.Option("--from", help="Add or correct heads of this bundle, or of `default`, in seconds.")
     ] = None,
     recipe: Annotated[str, typer.Option(help="default, paper, or a recipe file.")] = "default",
     base: Base = None,
@@ -34,45 +32,28 @@ def train(
     ] = None,
     note: Annotated[str, typer.Option(help="A sentence for the model card, such as who made the labels.")] = "",
     seed: Seed = 0,
+    column: Column = None,
+    input_format: InputFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Fine-tune an encoder on labels."""
-    chosen = load_recipe(recipe).changed(base=base, epochs=epochs, min_steps=0 if epochs else None)
-    tasks, labelled, held_out = _read(labels, task or [], recipe == "paper", encoding)
-    held_out += read_items(exclude or [], encoding)
-    dev_labels = without_families(read_labels([dev], tasks, encoding), held_out) if dev else []
-    from .._training.train import train as fine_tune  # torch is slow to import: check the files first
-
-    _, run = fine_tune(
-        labelled,
-        tasks,
-        chosen,
+    run = models.train(
+        [File(path, column, input_format, encoding) for path in labels],
+        out,
+        task=task or (),
+        start_from=start_from,
+        recipe=recipe,
+        base=base,
+        epochs=epochs,
+        dev=dev and File(dev, encoding=encoding),
+        exclude=[File(path, encoding=encoding) for path in exclude] if exclude else None,
+        note=note,
         seed=seed,
-        folder=out,
-        dev=dev_labels,
-        exclude=held_out,
-        provenance={"labels": [path.name for path in labels], "note": note},
     )
-    scores = run.dev or {}
-    print(f"Best epoch {scores['epoch']:.0f}: dev loss {scores['loss']:.4f}, accuracy {scores['accuracy']:.3f}")
+    if run.loss is not None:
+        stage = f"Best epoch {run.epoch}" if run.epoch else "Fitted"
+        print(f"{stage}: dev loss {run.loss:.4f}, accuracy {run.accuracy:.3f}")
     print(f"Next: mindmatter export {out} --out BUNDLE")
-
-
-def _read(
-    paths: Sequence[Path], names: list[str], within_quota: bool, encoding: str | None
-) -> tuple[list[Task], list[Labelled], list[Item]]:
-    if any(map(is_project, paths)):
-        if len(paths) > 1 or names:
-            raise InputError("A label project has its own task: give it alone, without --task.")
-        with Project.open(paths[0], read_only=True) as project:
-            tasks, labelled = [project.task], project.labelled(project.labels("train", within_quota))
-            held_out = [project.pool[ask.item].item for ask in project.asks if ask.purpose == "test"]
-    else:
-        tasks = [load_task(name) for name in names or ["mental"]]
-        labelled, held_out = read_labels(paths, tasks, encoding), []
-    for task in tasks:
-        require_two_classes(labelled, task, ", ".join(map(str, paths)))
-    return tasks, labelled, held_out
 
 
 def export(
@@ -82,7 +63,5 @@ def export(
     report: Annotated[list[Path] | None, typer.Option(help="Labels to score for the model card.")] = None,
 ) -> None:
     """Turn a training run into a bundle."""
-    from .._training.export import export as export_run
-
-    manifest = export_run(run, out, table, report or [])
-    print(f"Wrote {manifest.id} to {out}\nNext: mindmatter serve --model {out}")
+    bundle = models.export(run, out, table=table, report=report or None)
+    print(f"Wrote {bundle.id} to {out}\nNext: mindmatter serve --model {out}")

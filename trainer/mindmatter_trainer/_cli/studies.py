@@ -1,24 +1,27 @@
 """evaluate, cross-validate, agreement and sentiwordnet."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from mindmatter._cli.commands import Encoding, Model
 from typer import Argument, Option
 
 from mindmatter._bundle.labels import read_labels
-from mindmatter._bundle.tasks import Task
 from mindmatter._classifier import Classifier
+from mindmatter._cli.options import Column, Encoding, InputFormat, Model, Overrides
 from mindmatter._errors import InputError
+from mindmatter._io.formats import File
 from mindmatter._io.output import print_rows, printable
 
-from .._data.definitions import load_recipe, load_task
+from .._api import evaluation as api
+from .._data.definitions import load_recipe, task_on_its_own
 from .._data.labels import require_two_classes
 from .._data.pool import identity, read_pool
-from .._metrics import evaluation
 from .._metrics.agreement import agreement as agreement_of
 from .._metrics.agreement import agreement_text
+from .._metrics.evaluation import Evaluation, evaluation, summary_text
+from .._metrics.text import TextEvaluation, text_summary
 from .options import Base, Seed
 
 Labels = Annotated[Path, Argument(help="A labels file.")]
@@ -28,20 +31,10 @@ Format = Annotated[Literal["table", "json"], Option()]
 TwoWay = Annotated[str | None, Option(help="Also report this label against all the others.")]
 
 
-def _tagger(model: Path | None, tags: Path | None, task: str | None) -> tuple[Classifier | None, Task]:
-    """The bundle, unless there is a file of tags, and the task with every label that it can answer."""
-    if tags:
-        own = load_task(task or "mental")
-        rest = [x for x in load_task(own.refines.task).labels if x != own.refines.label] if own.refines else []
-        return None, own.model_copy(update={"labels": (*own.labels, *rest)})
-    classifier = Classifier(model)
-    head = classifier._scorer.head(load_task(task).name if task and task.endswith(".toml") else task)
-    return classifier, head.task.model_copy(update={"labels": head.labels})
-
-
 def evaluate(
     labels: Labels,
     model: Model = None,
+    overrides: Overrides = None,
     tags: Tags = None,
     task: Annotated[str | None, Option(help="Default: the bundle's first, or mental for --tags.")] = None,
     guess: Annotated[bool, Option("--guess", help="Score from spelling alone, as for unknown words.")] = False,
@@ -49,20 +42,25 @@ def evaluate(
     errors: Annotated[int, Option(min=0, help="How many of the worst errors to list.")] = 10,
     share: Annotated[float | None, Option(help="Fit a calibration to this natural share of the first label.")] = None,
     format: Format = "table",
+    column: Column = None,
+    input_format: InputFormat = None,
     encoding: Encoding = None,
 ) -> None:
-    """Score a bundle, or a file of tags, against labels."""
-    if guess and tags:
-        raise InputError("--guess needs a bundle, not --tags.")
-    classifier, tag = _tagger(model, tags, task)
-    labelled = read_labels([labels], [tag], encoding)
-    if classifier:
-        predictions = evaluation.bundle_predictions(classifier, tag.name, labelled, guess)
+    """Score a bundle, or a file of tags, against labelled words or texts with marked words."""
+    found = api.evaluate(
+        File(labels, column, input_format, encoding),
+        None if tags else Classifier(model, overrides=overrides),
+        tags=tags and File(tags, encoding=encoding),
+        task=task,
+        guess=guess,
+        two_way=two_way,
+        errors=errors,
+        share=share,
+    )
+    if isinstance(found, TextEvaluation):
+        print(json.dumps(asdict(found), indent=2) if format == "json" else text_summary(found))
     else:
-        given = read_labels([tags or Path()], [tag], encoding)
-        predictions = evaluation.file_predictions(given, tag.name, tag.labels, labelled)
-    extra = {"calibration": evaluation.calibration(predictions, share)} if share is not None else {}
-    _report(predictions, two_way, errors, format, extra)
+        _report(found, format)
 
 
 def cross_validate(
@@ -75,42 +73,32 @@ def cross_validate(
     errors: Annotated[int, Option(min=0, help="How many of the worst errors to list.")] = 0,
     seed: Seed = 0,
     format: Format = "table",
+    column: Column = None,
+    input_format: InputFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Cross-validate labels, by default with a head on a frozen encoder."""
-    _, tag = _tagger(None, labels, task)
-    labelled = read_labels([labels], [tag], encoding)
+    tag = task_on_its_own(task)
+    labelled = read_labels([File(labels, column, input_format, encoding)], [tag])
     require_two_classes(labelled, tag, str(labels))
     from .._studies.folds import cross_validated  # imports torch
 
-    predictions = cross_validated(
-        labelled,
-        tag.model_copy(update={"refines": None}),
-        load_recipe("default").changed(base=base),
-        folds,
-        seed,
-        fine_tune,
-    )
-    _report(predictions, two_way, errors, format, {})
+    predictions = cross_validated(labelled, tag, load_recipe("default").changed(base=base), folds, seed, fine_tune)
+    _report(evaluation(predictions, two_way, errors), format)
 
 
-def _report(
-    predictions: evaluation.Predictions, two_way: str | None, errors: int, format: str, extra: dict[str, Any]
-) -> None:
-    whole, parts = evaluation.summary(predictions), evaluation.by_pos(predictions)
-    binary = {"two_way": evaluation.summary(predictions.two_way(two_way))} if two_way else {}
-    worst = evaluation.worst_errors(predictions, errors)
+def _report(found: Evaluation, format: str) -> None:
     if format == "json":
-        print(json.dumps({**whole, "by_pos": parts, **binary, "worst_errors": worst, **extra}, indent=2))
+        print(json.dumps(found.as_json(), indent=2))
         return
-    print(evaluation.summary_text(whole))
-    for name, found in (parts | binary).items():
-        print(f"\n{name.replace('_', '-')}: {evaluation.summary_text(found)}")
-    if worst:
+    print(summary_text(found))
+    for name, part in (found.by_pos | ({"two-way": found.two_way} if found.two_way else {})).items():
+        print(f"\n{name}: {summary_text(part)}")
+    if worst := [asdict(mistake) for mistake in found.worst_errors]:
         print("\nWorst errors")
-        print_rows(list(worst[0]), [[printable(cell)[:60] for cell in error.values()] for error in worst])
-    for name, value in extra.items():
-        print(f"\n{name}: {value}")
+        print_rows(list(worst[0]), [[printable(cell)[:60] for cell in mistake.values()] for mistake in worst])
+    if found.calibration:
+        print(f"\ncalibration: {found.calibration}")
 
 
 def agreement(
@@ -119,13 +107,15 @@ def agreement(
     task: TaskName = "mental",
     two_way: TwoWay = None,
     format: Format = "table",
+    column: Column = None,
+    input_format: InputFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Measure how far two labels files agree on the words that both have."""
-    _, tag = _tagger(None, first, task)
+    tag = task_on_its_own(task)
     one, other = (
-        {identity(row.item, tag): row.labels[tag.name] for row in read_labels([path], [tag], encoding)}
-        for path in (first, second)
+        {identity(row.item, tag): row.labels[tag.name] for row in read_labels([file], [tag])}
+        for file in (File(path, column, input_format, encoding) for path in (first, second))
     )
     if not (common := [key for key in one if key in other]):
         raise InputError(f"{first} and {second} have no word in common.")
@@ -146,6 +136,8 @@ def sentiwordnet(
     pool: Annotated[Path | None, Option(help="With a bundle, only these words. Default: every adjective.")] = None,
     task: Annotated[str | None, Option(help="Default: the bundle's first, or mental for --tags.")] = None,
     format: Format = "table",
+    column: Column = None,
+    input_format: InputFormat = None,
     encoding: Encoding = None,
 ) -> None:
     """Compare adjectives' tags with SentiWordNet's subjectivity."""
@@ -153,15 +145,17 @@ def sentiwordnet(
 
     if pool and tags:
         raise InputError("--pool needs a bundle, not --tags.")
-    classifier, tag = _tagger(model, tags, task)
-    if classifier is None:
-        given = read_labels([tags or Path()], [tag], encoding)
+    if tags:
+        tag = task_on_its_own(task or "mental")
+        given = read_labels([File(tags, column, input_format, encoding)], [tag])
         pairs = [(one.item.word, one.labels[tag.name]) for one in given if one.item.pos in (None, "adj")]
     else:
-        lexicon = classifier._scorer.lexicon
+        classifier = Classifier(model)
+        tag, lexicon = api.head_for(classifier, task).task, classifier._scorer.lexicon
         words = [lexicon.lemmas[row] for row in lexicon.rows(["adj"])]
         if pool:
-            words = [one.item.word for one in read_pool(pool, tag.model_copy(update={"pos": ("adj",)}), 1, encoding)]
+            adjectives = tag.model_copy(update={"pos": ("adj",)})
+            words = [one.item.word for one in read_pool(File(pool, column, input_format, encoding), adjectives)]
         pairs = [(result.word, result.label or "") for result in classifier.classify(words, "adj", task=tag.name)]
     if not (counts := subjectivity(pairs)):
         raise InputError("None of the tagged words is an adjective in WordNet.")

@@ -1,6 +1,7 @@
 """Texts with some of their words marked: by sense, or by label. docs/text.md gives the file's form."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -8,6 +9,9 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
 from mindmatter._errors import InputError, describe
 from mindmatter._io.files import read_lines
+from mindmatter._io.formats import Data, as_file
+
+from .definitions import validated
 
 
 class MarkedWord(BaseModel):
@@ -39,3 +43,22 @@ def read_marked(path: Path, encoding: str | None = None) -> Iterator[MarkedText]
                 yield MarkedText.model_validate_json(line)
             except ValidationError as error:
                 raise InputError(f"{path}, line {number}: {describe(error.errors())}") from None
+
+
+def marked_texts(data: Data) -> Iterable[MarkedText] | None:
+    """None unless the data is JSON Lines, or a list, whose first record has `text` and `words`."""
+    if isinstance(data, list) and data and _is_marked(data[0]):
+        return [validated(MarkedText, record, f"Text {number}") for number, record in enumerate(data, 1)]
+    file = as_file(data)
+    if file is None or not (file.format == "jsonl" or {".jsonl", ".ndjson"} & set(Path(str(file).lower()).suffixes)):
+        return None
+    path = Path(file.path)
+    try:
+        first = json.loads(next(filter(str.strip, read_lines(path, file.encoding)), "")) if path.is_file() else None
+    except ValueError:
+        return None  # the labels' reader will say what is wrong
+    return read_marked(path, file.encoding) if _is_marked(first) else None
+
+
+def _is_marked(record: object) -> bool:
+    return isinstance(record, Mapping) and "text" in record and "words" in record

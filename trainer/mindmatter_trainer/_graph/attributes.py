@@ -9,9 +9,9 @@ from mindmatter import Classifier, Client
 from mindmatter._lexicon.lexicon import load_lexicon
 
 from .._corpus.parallel import Workers
-from .._corpus.tagging import sentences, tag
+from .._corpus.tagging import load_tagger, repaired, sentences, tag
 from .association import t_scores
-from .patterns import attribute_pairs, repaired
+from .patterns import attribute_pairs
 
 NON_ATTRIBUTE = "non_attribute"
 
@@ -37,7 +37,7 @@ def count_pairs(documents: list[str], strict: bool) -> Counter[tuple[str, str]]:
 
 def harvest(documents: Iterable[str], workers: Workers, strict: bool = False) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
-    for found in workers.map(partial(count_pairs, strict=strict), documents):
+    for found in workers.map(partial(count_pairs, strict=strict), documents, load_tagger):
         counts.update(found)
     return counts
 

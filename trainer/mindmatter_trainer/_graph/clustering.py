@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.cluster import contingency_matrix
 
 from mindmatter._errors import InputError
-from mindmatter._io.tables import read_table
+from mindmatter._io.formats import Data, held_rows, read_rows
+from mindmatter._io.rows import Wanted
 from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter._lexicon.spelling import normalize
 
@@ -23,10 +23,10 @@ _SEEDS = 10
 _CLASS_COLUMNS = ("category", "class", "label")
 
 
-def read_concepts(path: Path, encoding: str | None) -> list[tuple[str, str]]:
+def read_concepts(source: Data) -> list[tuple[str, str]]:
     """(concept, class) pairs. A row with no word is a blank one, even if it has a number and a class."""
     found = []
-    for row in read_table(path, ("word", "concept"), _CLASS_COLUMNS, encoding):
+    for row in held_rows(read_rows(source, Wanted(("word", "concept"), _CLASS_COLUMNS))):
         if word := row["word"] or row["concept"]:
             if not (kind := next(filter(None, map(row.__getitem__, _CLASS_COLUMNS)), "")):
                 raise row.error(f"{word!r} has no class in a column named {' or '.join(_CLASS_COLUMNS)}.")

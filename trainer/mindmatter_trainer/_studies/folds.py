@@ -15,7 +15,7 @@ from .._data.definitions import Recipe
 from .._metrics.predictions import Predictions
 from .._progress import STDERR
 from .._training.examples import lemma_groups, to_examples, with_glosses
-from .._training.network import frozen_embeddings
+from .._training.network import frozen_encoder
 from .._training.train import train
 
 
@@ -45,5 +45,5 @@ def cross_validated(
 
 def _features(inputs: Sequence[tuple[str, str]], recipe: Recipe) -> np.ndarray:
     """The word with its glosses, and the word alone, which leans towards its usual sense."""
-    both = frozen_embeddings([*inputs, *((word or gloss, "") for word, gloss in inputs)], recipe)
+    both = frozen_encoder(recipe)([*inputs, *((word or gloss, "") for word, gloss in inputs)])
     return np.hstack(np.split(both, 2))

@@ -14,18 +14,18 @@ from mindmatter._bundle.labels import Labelled, label_in, label_rows, row_item
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
 from mindmatter._io.files import replacing
+from mindmatter._io.formats import Data
 
 from .._active.loop import Loop
 from .._active.project import Ask, Project
 from .._active.settings import Settings
-from .._active.simulated import simulate
-from .._active.strategies import NEEDS_VECTORS
+from .._active.simulated import answer_all, answers_from
+from .._active.strategies import STRATEGIES
 from .._data.pool import PoolWord, identity, usable
 from .._metrics.evaluation import class_scores
 from .._progress import say
 
 Point = dict[str, Any]
-_FAST_STEP = 10
 
 
 @dataclass(frozen=True)
@@ -55,19 +55,18 @@ class Study:
 
     def prepare(self, trials: Sequence[Settings], vectors: Path | None, corpus: Iterable[str]) -> None:
         """Compute the embeddings and the fastText vectors once for all trials."""
-        fast = any(one.learner == "fast" for one in trials)
-        by_vectors = not self.recorded and any(one.strategy in NEEDS_VECTORS for one in trials)
-        needs = {"learner": "fast" if fast else "paper", "strategy": "cal" if by_vectors else "random"}
-        loop = self.new_loop(trials[0].model_copy(update=needs))
-        loop.prepare(vectors if by_vectors else None, corpus)
-        for name in ("embeddings", "vectors"):
-            if (array := loop.project.cached(name)) is not None:
-                self.arrays[name] = array
+        for settings in {(one.learner, one.strategy, one.warm_start): one for one in trials}.values():
+            loop = self.new_loop(settings.model_copy(update={"seed": 0}))
+            loop.learner.prepare(len(loop.project.pool))
+            if not self.recorded and STRATEGIES[settings.strategy].needs_vectors and "vectors" not in self.arrays:
+                loop.prepare_vectors(vectors, corpus)
+            names = [name for name in loop.project.cache_names() if "-from-" not in name]  # parts depend on the seed
+            self.arrays.update({name: array for name in names if (array := loop.project.cached(name)) is not None})
 
 
-def read_recorded(path: Path, task: Task, encoding: str | None) -> list[Recorded]:
+def read_recorded(source: Data, task: Task) -> list[Recorded]:
     found = []
-    for row in label_rows(path, [task.name], encoding):
+    for row in label_rows(source, [task.name]):
         if not row["strategy"] or not (iteration := row.whole_number("iteration")):
             raise row.error("a recorded word needs a `strategy` and an `iteration`, counted from 1.")
         answer = Labelled(row_item(row), {task.name: label_in(row, row["label"], task.labels)}, {})
@@ -83,18 +82,15 @@ def run_trial(study: Study, settings: Settings) -> list[Point]:
     if study.recorded:
         _replay(loop, study)
     else:
-        for _ in simulate(loop, study.answers):
-            pass
+        answer_all(loop, answers_from(loop.project, study.answers))
     asks = loop.project.labels("train")
     points = []
     for iteration in sorted({ask.iteration for ask in asks}):
         so_far = [ask for ask in asks if ask.iteration <= iteration]
-        known = so_far if settings.learner == "fast" else loop.learner.training_set(iteration + 1)
         asked = {"iteration": iteration, "asked": len(loop.asks_in(iteration)), "labels": len(so_far)}
-        points.append(asked | _scores(loop, study, known))
-    if settings.learner == "fast":
-        for count in range(_FAST_STEP, len(asks) + 1, _FAST_STEP):
-            points.append({"iteration": None, "asked": None, "labels": count} | _scores(loop, study, asks[:count]))
+        points.append(asked | _scores(loop, study, loop.learner.known_after(iteration)))
+    for known in loop.learner.steps(asks):
+        points.append({"iteration": None, "asked": None, "labels": len(known)} | _scores(loop, study, known))
     return points
 
 
@@ -138,7 +134,7 @@ def run_trials(
     data = hashlib.sha256(repr(study).encode()).hexdigest()
 
     def path(settings: Settings) -> Path:
-        source = vector_source if settings.strategy in NEEDS_VECTORS else ""
+        source = vector_source if STRATEGIES[settings.strategy].needs_vectors else ""
         digest = hashlib.sha256(f"{data} {source} {settings.model_dump_json()}".encode()).hexdigest()[:10]
         return folder / "trials" / f"{settings.learner}-{settings.strategy}-{settings.seed}-{digest}.json"
 

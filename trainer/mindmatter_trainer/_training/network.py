@@ -1,7 +1,7 @@
 """An encoder with a head per task."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -137,8 +137,12 @@ def _take_heads(network: Network, bundle: Bundle) -> None:
             network.inherited.add(task.name)
 
 
-def frozen_embeddings(inputs: Sequence[tuple[str, str]], recipe: Recipe) -> np.ndarray:
-    """Unit-length, mean-pooled embeddings of (word, gloss) pairs by the recipe's encoder as it comes."""
+def frozen_encoder(recipe: Recipe) -> Callable[[Sequence[tuple[str, str]]], np.ndarray]:
+    """It gives unit-length, mean-pooled embeddings of (word, gloss) pairs, by the recipe's encoder as it comes."""
     network = new_network([], recipe.changed(pooling="mean"))
-    vectors = network.embeddings([recipe.input.text(*one) for one in inputs])
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def encode(inputs: Sequence[tuple[str, str]]) -> np.ndarray:
+        vectors = network.embeddings([recipe.input.text(*one) for one in inputs])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    return encode

@@ -58,13 +58,16 @@ def claimed(folder: Path, run: Run) -> Iterator[Run]:
         if not (folder / _RECORD).exists():
             _write(folder, run)
         stored = _read(folder)
-        if changed := [
-            name for name in ("tasks", "recipe", "seed", "data") if getattr(stored, name) != getattr(run, name)
-        ]:
+        if changed := [name for name, value in _essentials(run).items() if _essentials(stored)[name] != value]:
             raise InputError(
                 f"{folder} holds a run with other {' and '.join(changed)}. Choose another --out, or delete it."
             )
         yield stored
+
+
+def _essentials(run: Run) -> dict[str, object]:
+    tasks = [task.model_dump(exclude={"guideline", "seeds"}) for task in run.tasks]  # training reads neither
+    return {"tasks": tasks, "recipe": run.recipe, "seed": run.seed, "data": run.data}
 
 
 def train_once(
