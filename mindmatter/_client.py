@@ -27,6 +27,20 @@ class Client:
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._timeout = timeout
 
+    @property
+    def tasks(self) -> dict[str, tuple[str, ...]]:
+        """As `Classifier.tasks`."""
+        return {task["name"]: tuple(task["labels"]) for task in self._info()["tasks"]}
+
+    @property
+    def model(self) -> str:
+        """The id of the service's model."""
+        return self._info()["model"]
+
+    def _info(self) -> dict[str, Any]:
+        with self._connection() as (http, _):
+            return self._ask(http, "GET", "/info")
+
     def classify(
         self,
         words: Iterable[str],

@@ -189,6 +189,10 @@ class Lexicon:
         found = self._query("SELECT id FROM synsets WHERE name = ?", name)
         return self.entry_count + found[0][0] if found else None
 
+    def synsets_filed_under(self, lexfile: str) -> frozenset[str]:
+        """The names of the synsets in one of WordNet's lexicographer files, such as noun.person."""
+        return frozenset(name for (name,) in self._query("SELECT name FROM synsets WHERE lexfile = ?", lexfile))
+
     def synset_links(self) -> list[tuple[str, list[int]]]:
         """For each synset in order, its lexicographer file and the places of the synsets that it is tied to."""
         links = self._query("SELECT lexfile, related FROM synsets ORDER BY id")

@@ -1,0 +1,195 @@
+"""The words of a sentence that say what a thing is like, or how the writer reacts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from spacy.tokens import Span, Token
+
+from .forms import Form, form_of, is_about_you, is_comparative, is_in_doubt, is_in_excess
+from .parsing import Word, word_of
+from .things import (
+    MODIFIERS,
+    children,
+    described_by,
+    first_conjunct,
+    is_noun,
+    is_person,
+    named,
+    objects_of,
+    subject_of,
+)
+from .word_lists import INTENTS, LIGHT_VERBS, LINKING_VERBS, LUKEWARM, SILENT, VERDICTS
+
+Role = Literal["property", "reaction"]
+_LEANS, _STRONG = 0.25, 0.55  # valence that gives an adjective a sign, and that makes a verb or a noun an opinion
+_SENSES = ("size", "texture", "taste", "smell", "sound", "temperature", "motion", "condition")
+
+
+@dataclass(frozen=True)
+class Opinion:
+    token: Token
+    role: Role
+    things: list[Token | None]
+    form: Form
+    sign: int  # of its effect, once the form is applied
+
+
+@dataclass(frozen=True)
+class _Said:
+    role: Role
+    of: list[Token]
+    valence: float
+
+
+def opinions(sentence: Span) -> list[Opinion]:
+    found = list(_opinions(sentence))
+    return [_with_sign_of_neighbours(one, found) for one in found]
+
+
+def _opinions(sentence: Span) -> Iterator[Opinion]:
+    for token in sentence:
+        if (said := _said_by(token)) is None:
+            continue
+        form = "plain" if word_of(token).lemma in VERDICTS and form_of(token) == "excess" else form_of(token)
+        if form != "wished" and is_in_doubt(token):
+            continue
+        things = list(dict.fromkeys(filter(None, map(named, said.of))))
+        yield Opinion(token, said.role, [*things] or [None], form, _sign(token, said, form))
+
+
+def _said_by(token: Token) -> _Said | None:
+    word = word_of(token)
+    if word.lemma in SILENT or token.lower_ in SILENT or len(token) < 2 or not token.text[0].isalpha():
+        return None
+    if _is_adjective(token, word):
+        return _by_adjective(token, word)
+    if token.pos_ == "VERB" or (word.pos == "verb" and token.dep_ == "ROOT"):
+        return _by_verb(token, word)
+    if token.pos_ in ("ADV", "ADJ", "INTJ"):
+        return _by_adverb(token, word)
+    return _by_noun(token, word) if is_noun(token) else None
+
+
+def _is_adjective(token: Token, word: Word) -> bool:
+    """The parser and the linker each miss some, so the word's place in the sentence decides between them."""
+    if token.dep_ == "advmod" and token.head.pos_ in ("ADJ", "ADV", "VERB") and token.head.lemma_ not in LINKING_VERBS:
+        return False
+    if word.pos == "adj":
+        return token.pos_ == "ADJ" or token.dep_ not in ("nsubj", "dobj", "pobj", "prep", "det")
+    return token.pos_ == "ADJ" and (word.pos != "noun" or first_conjunct(token).dep_ == "acomp")
+
+
+def _by_adjective(token: Token, word: Word) -> _Said | None:
+    described = described_by(token)
+    is_attributive = first_conjunct(token).dep_ in MODIFIERS
+    if described and is_person(described[0]) and not is_attributive:
+        return _of_a_person(token, word, described)
+    if word.lemma in VERDICTS | LUKEWARM:
+        is_of_a_rival = is_comparative(token) and is_attributive
+        return None if is_of_a_rival else _Said("reaction", described, word.valence)
+    if word.label("category") == "emotion" and abs(word.valence) > _STRONG:
+        return _Said("reaction", objects_of(token) or described, word.valence)
+    if is_attributive and _only_names_a_kind(token, word):
+        return None
+    return _Said("property", described, word.valence) if word.sense or not is_attributive else None
+
+
+def _only_names_a_kind(token: Token, word: Word) -> bool:
+    """As in "green tea", "Italian food" and "my old phone"."""
+    if form_of(token) != "plain" or children(token, "advmod") or abs(word.valence) > _STRONG:
+        return False
+    is_name = token.is_title and token.i > token.sent.start
+    is_known = any(one.tag_ == "PRP$" for one in token.head.lefts) or token.head.dep_ == "npadvmod"
+    return is_name or is_known or (abs(word.valence) < _LEANS and word.label("property") not in _SENSES)
+
+
+def _of_a_person(token: Token, word: Word, people: list[Token]) -> _Said | None:
+    is_writer = people[0].lower_ in ("i", "we", "me", "us") or any(x.lower_ == "my" for x in people[0].lefts)
+    is_mental = word.label("mental") == "mental"
+    if word.label("category") == "emotion" or (is_writer and is_mental):
+        is_feeling = word.label("emotion") != "none" and word.lemma not in VERDICTS
+        return _Said("reaction", objects_of(token), word.valence * is_feeling)
+    if is_writer or people[0].lower_ == "you":
+        return None
+    return _Said("reaction" if word.lemma in VERDICTS else "property", people, word.valence)
+
+
+def _by_verb(token: Token, word: Word) -> _Said | None:
+    subject = subject_of(token)
+    if sign := _intent(token):
+        return _Said("reaction", objects_of(token), sign)
+    if word.lemma in LIGHT_VERBS or token.lemma_ in LIGHT_VERBS or abs(word.valence) < _STRONG:
+        return None
+    is_passive = token.tag_ == "VBN" and not children(token, "dobj")
+    by_someone = subject is None or is_person(subject) or subject.lower_ == "they"
+    if word.label("mental") == "mental" and word.label("emotion") != "none":
+        if is_about_you(token) and not any(one.lower_ in ("will", "'ll", "wo") for one in children(token, "aux")):
+            return None
+        feels = by_someone or bool(children(token, "dobj") and not is_person(children(token, "dobj")[0]))
+        return _Said("reaction", objects_of(token) if feels or subject is None else [subject], word.valence)
+    if subject is not None and not by_someone and (is_passive or not children(token, "dobj")):
+        return _Said("property", described_by(token), word.valence)
+    return None
+
+
+def _intent(verb: Token) -> int:
+    """The sign of what the writer will do, such as "buy again", or 0."""
+    needed, sign = INTENTS.get(verb.lemma_.lower(), ([], 0))
+    beside = {one.lower_ for one in verb.children}
+    if verb.lemma_ in ("come", "go") and not beside & {"will", "'ll", "would", "wo", "never"}:
+        return 0
+    return sign if not needed or beside.intersection(needed) else 0
+
+
+def _by_adverb(token: Token, word: Word) -> _Said | None:
+    """As in "it works perfectly"."""
+    verb = token.head
+    if word.lemma not in VERDICTS or verb.pos_ != "VERB" or token.i < verb.i or token.nbor(-1).lower_ == "as":
+        return None
+    subject = subject_of(verb)
+    if is_comparative(token) or subject is None or is_person(subject):
+        return None
+    return _Said("reaction", described_by(verb), word.valence)
+
+
+def _by_noun(token: Token, word: Word) -> _Said | None:
+    """As in "it is a disappointment", "no problems with the screen" and "too much salt"."""
+    if is_in_excess(token):
+        return _Said("property", described_by(token.head), word.valence)
+    if abs(word.valence) < _STRONG or word.label("property") == "thing" or word.is_being:
+        return None
+    about = objects_of(token)
+    is_predicate = token.dep_ == "attr" and not children(token.head, "expl")
+    if is_predicate or token.dep_ == "ROOT":
+        return _Said("reaction", described_by(token) or about, word.valence)
+    is_complaint = word.valence < 0 and token.dep_ in ("dobj", "attr") and word.label("property") != "condition"
+    return _Said("reaction", about, word.valence) if is_complaint else None
+
+
+def _sign(token: Token, said: _Said, form: Form) -> int:
+    own = 0 if abs(said.valence) < _LEANS or word_of(token).lemma in LUKEWARM else 1 if said.valence > 0 else -1
+    if form == "plain":
+        return own
+    if form == "excess":
+        return -1
+    if form == "wished":
+        return -1 if said.role == "property" or own > 0 else 0
+    if is_in_excess(token) and own <= 0:  # "not too sweet" is praise, but "not too good" is not
+        return 1
+    if token.doc[token.i + 1 : token.i + 2].text.lower() == "enough":
+        return -1
+    return 1 if is_in_excess(token) and word_of(token).label("property") in _SENSES else -own
+
+
+def _with_sign_of_neighbours(opinion: Opinion, all_of_sentence: list[Opinion]) -> Opinion:
+    """ "Small" is neither good nor bad, until it stands in "small and overpriced"."""
+    if opinion.sign or opinion.role == "reaction":
+        return opinion
+    signed = [one for one in all_of_sentence if one.sign]
+    if not signed:
+        return opinion
+    nearest = min(signed, key=lambda one: abs(one.token.i - opinion.token.i))
+    first, last = sorted((nearest.token.i, opinion.token.i))
+    is_contrast = any(one.lower_ in ("but", "though", "although", "yet") for one in opinion.token.doc[first:last])
+    return replace(opinion, sign=-nearest.sign if is_contrast else nearest.sign)

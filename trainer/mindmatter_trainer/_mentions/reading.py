@@ -1,0 +1,128 @@
+"""The job that workers run: documents in, their sentences and mentions out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from spacy.tokens import Span, Token
+
+from mindmatter._io.output import sized_chunks
+from mindmatter._text.linker import load_linker
+
+from .opinions import Opinion, opinions
+from .parsing import Word, as_parsed, beings, load_parser, parse, word_of
+from .prose import Block, blocks
+from .senses import SenseTagger
+from .things import children, is_noun, name_of
+
+EFFECTS = {1: "positive", 0: "neutral", -1: "negative"}
+_CHARACTERS_A_STEP = 30_000
+_LONGEST_QUOTE = 300
+
+
+@dataclass(frozen=True)
+class Mention:
+    role: str
+    thing: str
+    word: str
+    form: str
+    start: int
+    end: int
+    synset: str
+    tag: str
+    effect: str
+    pos: str
+    valence: float
+    quote: str
+    quote_start: int  # of the word, in the quote
+    quote_end: int
+    thing_synset: str
+    need: str  # the thing's
+    own_tags: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    mentions: list[Mention]
+    attributes: list[tuple[str, str]]  # (concept, attribute)
+
+
+@dataclass
+class Reading:
+    words: int = 0
+    sentences: list[Sentence] = field(default_factory=list)  # those that say something
+
+
+def prepare() -> None:
+    load_parser(), load_linker(), beings()
+
+
+def read(texts: Sequence[str], tagger: SenseTagger, own_tasks: Sequence[str] = ()) -> list[Reading]:
+    readings = [Reading() for _ in texts]
+    numbered = ((reading, block) for reading, text in zip(readings, texts, strict=True) for block in blocks(text))
+    for step in sized_chunks(numbered, _CHARACTERS_A_STEP, lambda one: len(one[1].text)):
+        prose = [as_parsed(block.text) for _, block in step]
+        # The parser would otherwise keep every string that it ever saw.
+        with load_parser().memory_zone():
+            for (reading, block), doc in zip(step, parse(prose, tagger.words(prose)), strict=True):
+                reading.words += len(doc)
+                sentences = (_sentence(span, block, own_tasks) for span in doc.sents)
+                reading.sentences += [one for one in sentences if one.mentions or one.attributes]
+    return readings
+
+
+def _sentence(span: Span, block: Block, own_tasks: Sequence[str]) -> Sentence:
+    mentions = [_mention(one, thing, block, own_tasks) for one in opinions(span) for thing in one.things]
+    return Sentence(block.text[span.start_char : span.end_char], mentions, list(_attributes(span)))
+
+
+def _mention(opinion: Opinion, thing: Token | None, block: Block, own_tasks: Sequence[str]) -> Mention:
+    token, word = opinion.token, word_of(opinion.token)
+    thing_word = Word("") if thing is None else word_of(thing)
+    start, end = token.idx, token.idx + len(token)
+    quote, quote_start = _quote(block.text, token.sent, start, end)
+    return Mention(
+        role=opinion.role,
+        thing="" if thing is None else name_of(thing),
+        word=word.lemma,
+        form=opinion.form,
+        start=block.origin(start),
+        end=block.origin(end - 1) + 1,
+        synset=word.sense.synset if word.sense else "",
+        tag=word.label("property" if opinion.role == "property" else "emotion"),
+        effect=EFFECTS[opinion.sign],
+        pos=word.pos if word.sense and word.sense.lemma.lower() == word.lemma else "adj",
+        valence=round(word.valence, 3),
+        quote=quote,
+        quote_start=quote_start,
+        quote_end=quote_start + len(token),
+        thing_synset=thing_word.sense.synset if thing_word.sense else "",
+        need=thing_word.label("need"),
+        own_tags={task: word.label(task) for task in own_tasks},
+    )
+
+
+def _quote(text: str, sentence: Span, start: int, end: int) -> tuple[str, int]:
+    """The sentence, or the part of a long one that holds the word, and the word's place in it."""
+    first, last = sentence.start_char, sentence.end_char
+    if last - first <= _LONGEST_QUOTE:
+        return text[first:last], start - first
+    cut_first = max(first, text.find(" ", max(0, start - _LONGEST_QUOTE // 2), start) + 1)
+    cut_last = max(end, text.rfind(" ", end, min(last, end + _LONGEST_QUOTE // 2)))
+    opening = "… " * (cut_first > first)
+    return f"{opening}{text[cut_first:cut_last]} …", start - cut_first + len(opening)
+
+
+def _attributes(sentence: Span) -> Iterator[tuple[str, str]]:
+    """From "the A of the C" and "C's A"."""
+    for token in filter(_is_common_noun, sentence):
+        owners = children(token, "poss")
+        if any(one.lower_ == "the" for one in children(token, "det")):
+            wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
+            owners += [noun for noun in wholes if children(noun, "det", "poss")]
+        names = [word_of(owner).lemma for owner in owners if _is_common_noun(owner)]
+        yield from ((name, word_of(token).lemma) for name in names if name != word_of(token).lemma)
+
+
+def _is_common_noun(token: Token) -> bool:
+    return is_noun(token) and token.pos_ != "PROPN" and word_of(token).pos == "noun"

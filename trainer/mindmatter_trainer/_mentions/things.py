@@ -1,0 +1,139 @@
+"""Which things a word is said of."""
+
+from collections.abc import Iterator
+
+from spacy.tokens import Token
+
+from .parsing import word_of
+from .word_lists import BOUND_NOUNS, LINKING_VERBS, PARTITIVES, VAGUE_NOUNS
+
+SUBJECTS = ("nsubj", "nsubjpass")
+MODIFIERS = ("amod", "compound", "nmod")
+_PEOPLE = frozenset(["i", "we", "you", "he", "she", "me", "us", "who", "everyone", "everybody", "nobody", "anyone"])
+_SINGULAR, _PLURAL = ("it", "this"), ("they", "these", "them")
+_ABOUT = ("with", "by", "about", "in", "of", "at")
+_FARTHEST_ANTECEDENT = 40  # tokens
+_MOST_THINGS = 8
+
+
+def children(token: Token, *relations: str) -> list[Token]:
+    return [child for child in token.children if child.dep_ in relations]
+
+
+def is_noun(token: Token) -> bool:
+    if token.pos_ in ("NOUN", "PROPN"):
+        return any(map(str.isalpha, token.text))
+    return word_of(token).pos == "noun" and token.pos_ != "PRON" and token.dep_ in (*SUBJECTS, "dobj", "pobj")
+
+
+def is_person(token: Token) -> bool:
+    return token.lower_ in _PEOPLE or word_of(token).is_being
+
+
+def subject_of(token: Token) -> Token | None:
+    """The subject of the clause that a verb or a predicate is in, which may be shared with the clause above."""
+    for step in (token, *token.ancestors):
+        own = next(reversed(children(step, *SUBJECTS)), None)
+        is_relative = own is None or own.tag_ in ("WDT", "WP")
+        if step.dep_ in ("relcl", "acl") and is_relative:
+            return step.head
+        if own is not None:
+            return own
+        if step.dep_ in ("oprd", "xcomp") and (objects := children(step.head, "dobj")):
+            return objects[0]
+        if is_noun(step) and step != token and step.dep_ != "attr":
+            return None
+    return None
+
+
+def first_conjunct(token: Token) -> Token:
+    """The word whose place in the sentence this one shares: "soft" for "chewy", in "it is soft and chewy"."""
+    while token.dep_ in ("conj", "appos") and not children(token, *SUBJECTS) and not is_noun(token.head):
+        token = token.head
+    return token
+
+
+def described_by(adjective: Token) -> list[Token]:
+    first = first_conjunct(adjective)
+    if first.dep_ in MODIFIERS:
+        noun = first.head
+        while noun.dep_ in MODIFIERS:
+            noun = noun.head
+        if is_noun(noun):
+            return _modified(noun)
+        if noun.pos_ != "ADJ":
+            return _with_conjuncts(noun)
+    if first.dep_ in ("conj", "appos") and is_noun(first.head):
+        return _with_conjuncts(subject_of(first.head) or first.head)
+    return _with_conjuncts(subject_of(first))
+
+
+def _modified(noun: Token) -> list[Token]:
+    """In "this tea is a great product", the tea is great. In "great food and service", both are."""
+    is_predicate = noun.dep_ == "attr" and noun.head.lemma_ in LINKING_VERBS
+    if is_predicate and word_of(noun).lemma in VAGUE_NOUNS:
+        return _with_conjuncts(subject_of(noun))
+    bare = [one for one in _later_conjuncts(noun) if not children(one, "amod", "det", "poss", "nummod")]
+    return [noun, *bare]
+
+
+def objects_of(word: Token) -> list[Token]:
+    """What a feeling is about: "loved the tea", "happy with the tea", "the tea that I love"."""
+    verbs = [word, *(one for one in _later_conjuncts(word) if not children(one, *SUBJECTS))]
+    for verb in [*verbs, *children(word, "xcomp")]:
+        about = [one for one in children(verb, "prep", "agent") if one.lower_ in _ABOUT]
+        found = children(verb, "dobj") or [noun for one in about for noun in children(one, "pobj")]
+        if found and found[0].tag_ != "WDT":
+            return _with_conjuncts(found[0])
+    if word.dep_ == "relcl":
+        return [word.head]
+    return [one for one in children(word, "nsubjpass") if not is_person(one)]
+
+
+def _with_conjuncts(noun: Token | None) -> list[Token]:
+    return [] if noun is None else [noun, *_later_conjuncts(noun)]
+
+
+def _later_conjuncts(token: Token) -> list[Token]:
+    alike = (one for one in token.conjuncts if one.i > token.i and is_noun(one) == is_noun(token))
+    return list(alike)[:_MOST_THINGS]
+
+
+def named(token: Token) -> Token | None:
+    """The noun that names what a token refers to, or None if it is only whatever is being reviewed."""
+    if token.lower_ in (*_SINGULAR, *_PLURAL):
+        return _antecedent(token)
+    if word_of(token).lemma in PARTITIVES:
+        wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
+        if wholes:
+            return named(wholes[0])
+    return token if is_noun(token) and name_of(token) not in VAGUE_NOUNS else None
+
+
+def _antecedent(pronoun: Token) -> Token | None:
+    """The nearest subject or object that agrees in number, in this sentence or the one before."""
+    if _stands_for_a_clause(pronoun):
+        return None
+    for other in _earlier(pronoun):
+        is_plural = other.tag_ in ("NNS", "NNPS") or other.lower_ in _PLURAL
+        if other.dep_ not in (*SUBJECTS, "dobj", "ROOT") or is_person(other):
+            continue
+        if is_plural == (pronoun.lower_ in _PLURAL) and is_noun(other):
+            return named(other)
+    return None
+
+
+def _stands_for_a_clause(pronoun: Token) -> bool:
+    """As in "it is nice to see you"."""
+    return pronoun.lower_ == "it" and pronoun.head.lemma_ == "be" and bool(children(pronoun.head, "xcomp"))
+
+
+def _earlier(token: Token) -> Iterator[Token]:
+    start = token.doc[max(0, token.sent.start - 1)].sent.start
+    return (token.doc[place] for place in range(token.i - 1, max(start, token.i - _FARTHEST_ANTECEDENT) - 1, -1))
+
+
+def name_of(noun: Token) -> str:
+    lemma = word_of(noun).lemma
+    before = [one for one in children(noun, "compound") if one.i == noun.i - 1]
+    return f"{word_of(before[0]).lemma} {lemma}" if before and lemma in BOUND_NOUNS else lemma
