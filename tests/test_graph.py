@@ -5,12 +5,12 @@ import networkx as nx
 import numpy as np
 import pytest
 from mindmatter_trainer._corpus.documents import read_documents
-from mindmatter_trainer._graph.evidence import PASSAGE_WORDS, passages
 from playwright.sync_api import expect
 
 from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter_trainer._graph.association import t_scores
 from mindmatter_trainer._graph.clustering import purity_and_entropy
+from mindmatter_trainer._graph.evidence import PASSAGE_WORDS, passages
 from support import rows_of
 
 CARS = """The color of the car is red. The car's wheels were stolen. We paid for the repair of the car.

@@ -139,6 +139,10 @@ class Lexicon:
     def _is_lemma(self, pos: Pos, key: str) -> bool:
         return (key in self._last_row or key in self._added) and bool(self.exact(key, (pos,)))
 
+    def irregular_forms(self) -> list[tuple[str, str]]:
+        """Each with a key that it is a form of."""
+        return [(form, base) for forms in self._irregular.values() for form, bases in forms.items() for base in bases]
+
     def family(self, word: str) -> set[str]:
         """The key of `word`, and of every lemma that it could be an inflection of."""
         key = normalize(word)

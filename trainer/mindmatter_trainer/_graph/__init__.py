@@ -1,1 +1,1 @@
-"""Concept attributes and the association graph."""
+"""From mentions to findings and the graph, and the attributes of concepts."""

@@ -1,123 +1,156 @@
-"""The association graph: passages are counted as they stream by, and the counts become edges."""
+"""The graph: edges that count pairs of words, and a chain for each finding."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import product
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import networkx as nx
 
 from mindmatter import Classifier, Client, Result
-from mindmatter._errors import InputError
 
-from .._corpus.parallel import Workers
-from .association import t_scores
+from .association import t_scores_of
 from .attributes import NON_ATTRIBUTE
-from .evidence import Passage, Word, passages
+from .results import Finding, own_fields, phrase
+from .store import Store
 
-Pair = tuple[Word, Word]
-_EXAMPLES = 2
-_CLEAR = 0.7
+Tagger = Classifier | Client
+_CLEAR = 0.7  # a word nearer the middle has likely senses on both sides
+_ANY_THING = "thing:any"
 
-
-class _Tags:
-    """Each word's result for a task, asked for once."""
-
-    def __init__(self, tagger: Classifier | Client, task: str) -> None:
-        self._tagger, self._task = tagger, task
-        self.results: dict[Word, Result] = {}
-        tagger.classify([], task=task)  # a missing task or service fails before the corpus is read
-
-    def learn(self, words: Iterable[Word]) -> None:
-        new = defaultdict(list)
-        for word, pos in set(words).difference(self.results):
-            new[pos].append(word)
-        for pos, group in new.items():
-            self.results.update({(one.word, pos): one for one in self._tagger.classify(group, pos, task=self._task)})
-
-    def __getitem__(self, word: Word) -> str | None:
-        return self.results[word].label
-
-    def is_clearly(self, word: Word, label: str) -> bool:
-        """A word near the middle, such as "great", has common senses on both sides."""
-        return (self.results[word].probabilities or {}).get(label, 0) >= _CLEAR
-
-
-class _Tally:
-    def __init__(self) -> None:
-        self.counts: Counter[Pair] = Counter()
-        self.unrepeated: Counter[Pair] = Counter()  # a reviewer who pastes one sentence everywhere is one witness
-        self.examples: dict[Pair, list[tuple[str, ...]]] = defaultdict(list)
-
-    def add(self, pair: Pair, example: tuple[str, ...]) -> None:
-        """One sentence with both words is a better example than a sentence for each."""
-        self.counts[pair] += 1
-        kept = self.examples[pair]
-        if example not in kept:
-            self.unrepeated[pair] += 1
-            kept[:] = sorted([*kept, example], key=len)[:_EXAMPLES]
+# Each gives the two words with their parts of speech, their documents, and their witnesses: a sentence that is pasted
+# into several documents is one witness. The examples are the first and the last in alphabetical order.
+_COUNTED = (
+    """count(DISTINCT a.document) AS count, count(DISTINCT CASE WHEN NOT a.pasted THEN a.sentence END) AS witnesses"""
+)
+_BOTH_QUOTES = "CASE WHEN a.sentence = b.sentence THEN a.quote ELSE a.quote || ' […] ' || b.quote END"
+_PAIRS = {
+    "association": f"""
+        SELECT a.word, 'adj', b.word, b.pos, {_COUNTED}, min({_BOTH_QUOTES}), max({_BOTH_QUOTES})
+        FROM mentions AS a JOIN mentions AS b INDEXED BY mentions_by_document USING (document, passage)
+        WHERE a.role = 'property' AND a.pos = 'adj' AND a.form = 'plain' AND a.synset != '' AND a.mental <= {1 - _CLEAR}
+        AND b.pos IN ('adj', 'verb') AND b.form = 'plain' AND b.mental >= {_CLEAR} AND a.word != b.word
+        GROUP BY 1, 3, 4""",
+    "attribute": f"""
+        SELECT concept, 'noun', attribute, 'noun', {_COUNTED}, min(quote), max(quote)
+        FROM attributes AS a GROUP BY 1, 3""",
+    "adjective": f"""
+        SELECT thing, 'noun', word, 'adj', {_COUNTED}, min(quote), max(quote)
+        FROM mentions AS a WHERE thing != '' AND pos = 'adj' AND form = 'plain' GROUP BY 1, 3""",
+}
 
 
-def build_graph(documents: Iterable[str], workers: Workers, tagger: Classifier | Client, min_count: int) -> nx.DiGraph:
-    mental, category, attribute = (_Tags(tagger, task) for task in ("mental", "category", "attribute"))
-    tallies = {kind: _Tally() for kind in ("association", "attribute", "adjective")}
-    read = 0
-    for chunk in workers.map(passages, documents):
-        read += len(chunk)
-        mental.learn(word for passage in chunk for word in passage.words)
-        attribute.learn((name, "noun") for passage in chunk for _, name in passage.attributes)
-        _count(chunk, mental, attribute, tallies)
-    graph = nx.DiGraph(note="Edges are associations in the corpus, not causes.", passages=read)
-    edges = [
-        (pair, kind, score)
-        for kind, tally in tallies.items()
-        for pair, score in t_scores(tally.unrepeated).items()
-        if tally.counts[pair] >= min_count
-    ]
-    if not edges:
-        raise InputError(f"The graph is empty: {_why_empty(read, tallies.values(), min_count)}.")
-    words = sorted({word for pair, _, _ in edges for word in pair})
-    mental.learn(words)
-    category.learn(word for word in words if mental[word] == "mental")
-    for word in words:
-        result = mental.results[word]
-        share = (result.probabilities or {}).get("mental", 0.0)
-        graph.add_node(_id(word), label=word[0], pos=word[1], tag=result.label or "unknown", mental=share)
-        if result.label == "mental":
-            graph.nodes[_id(word)]["category"] = category[word]
-    for pair, kind, score in sorted(edges, key=lambda edge: (-edge[2], edge[0])):
-        tally = tallies[kind]
-        examples = [" […] ".join(example) for example in tally.examples[pair]]
-        extra = {"attribute": attribute[pair[1]]} if kind == "attribute" else {}
-        extra |= {"category": category[pair[1]]} if mental[pair[1]] == "mental" else {}
-        graph.add_edge(
-            *map(_id, pair), kind=kind, count=tally.counts[pair], score=round(score, 3), examples=examples, **extra
+class Builder:
+    """`taggers` answers each of the tasks mental, category and attribute, and the user's own, for nouns."""
+
+    def __init__(self, store: Store, taggers: Mapping[str, Tagger], own_tasks: Sequence[str]) -> None:
+        self._store, self._taggers, self._own_tasks = store, taggers, own_tasks
+        self._words: dict[str, tuple[str, str]] = {}  # by node
+        self.graph = nx.DiGraph(
+            note="Edges are associations in the corpus, not causes.",
+            passages=store.value("SELECT count(*) FROM documents"),
         )
-    return graph
+
+    def _word_node(self, word: str, pos: str) -> str:
+        self._words[f"{word}.{pos}"] = word, pos
+        return f"{word}.{pos}"
+
+    def _noun_results(self, nouns: Iterable[str], task: str) -> dict[str, Result]:
+        return {one.word: one for one in self._taggers[task].classify(sorted(set(nouns)), task=task, pos="noun")}
+
+    def add_pairs(self, min_count: int) -> None:
+        nouns = (noun for (noun,) in self._store.rows("SELECT DISTINCT attribute FROM attributes"))
+        attributes = {noun: result.label for noun, result in self._noun_results(nouns, "attribute").items()}
+        for kind, sql in _PAIRS.items():
+            rows = self._store.rows(sql)
+            if kind == "attribute":
+                rows = (row for row in rows if attributes[row[2]] not in (None, NON_ATTRIBUTE))
+            for row, score in t_scores_of(rows, min_count):
+                extra = {"attribute": attributes[row[2]]} if kind == "attribute" else {}
+                ends = self._word_node(*row[:2]), self._word_node(*row[2:4])
+                examples = sorted({row[6], row[7]}, key=lambda text: (len(text), text))
+                self.graph.add_edge(
+                    *ends, kind=kind, count=row["count"], score=round(score, 3), examples=examples, **extra
+                )
+
+    def add_chain(self, finding: Finding, reaction_words: Mapping[str, sqlite3.Row]) -> None:
+        """Thing → property → need → reaction, as in Yang's Figure 1."""
+        thing = self._word_node(finding.thing, "noun") if finding.thing else self._node(_ANY_THING, "anything", "thing")
+        name = ":".join(filter(None, ["property", finding.group, finding.thing, finding.property, finding.form]))
+        facts = {"synset": finding.synset, "property": finding.kind, "form": finding.form, "group": finding.group}
+        said = self._node(
+            name, phrase(finding.property, finding.form), "property", **facts, **own_fields(finding.own_tags)
+        )
+        need = self._node(f"need:{finding.need}:{finding.effect}", finding.need, "need")
+        self._chain_edge(thing, said, "has_property", finding, [one.text for one in finding.quotes])
+        self._chain_edge(said, need, "affects_need", finding, [one.text for one in finding.quotes])
+        for reaction in finding.reactions:
+            mention = reaction_words[reaction]
+            emotion = mention["tag"] if mention["form"] == "plain" else ""
+            node = self._node(f"reaction:{reaction}", reaction, "reaction", synset=mention["synset"], emotion=emotion)
+            quotes = [one.text for one in finding.reaction_quotes if mention["word"] in one.text.lower()]
+            self._chain_edge(need, node, "invokes", finding, quotes or [mention["quote"]])
+
+    def _node(self, name: str, label: str, kind: str, **more: str) -> str:
+        """It has the fields of a word's node too, so that a program may read every node alike."""
+        is_mental = kind in ("need", "reaction")
+        tag = "mental" if is_mental else "physical"
+        known = {field: value for field, value in more.items() if value}
+        self.graph.add_node(name, label=label, pos="", tag=tag, mental=float(is_mental), kind=kind, **known)
+        if is_mental:
+            self.graph.nodes[name]["category"] = "need" if kind == "need" else "emotion"
+        return name
+
+    def _chain_edge(self, source: str, target: str, kind: str, finding: Finding, examples: list[str]) -> None:
+        """Findings share the edge from a need to a reaction. It has the figures of the most certain one."""
+        if not self.graph.has_edge(source, target):
+            figures = {"count": finding.count, "score": finding.score, "effect": finding.effect, "q": finding.q}
+            lists = {"examples": examples[:2], "emotions": finding.emotions, "documents": finding.documents}
+            self.graph.add_edge(source, target, kind=kind, **figures, **lists)
+
+    def finished(self) -> nx.DiGraph:
+        """With each word's tags: those of the senses in which the corpus uses it, or for a noun its usual ones."""
+        nouns = [word for word, pos in self._words.values() if pos == "noun"]
+        of_nouns = {
+            task: self._noun_results(nouns, task)
+            for task in self._taggers
+            if task != "attribute" or task in self._own_tasks
+        }
+        synsets = dict(map(tuple, self._store.rows(_THING_SENSES)))
+        for node, (word, pos) in self._words.items():
+            tags = self._noun_tags(word, of_nouns, synsets) if pos == "noun" else self._tags_in_use(word, pos)
+            is_mental = tags["tag"] == "mental"
+            known = {name: value for name, value in tags.items() if value != "" and (is_mental or name != "category")}
+            self.graph.add_node(node, label=word, pos=pos, kind="word", **known)
+        for _, target, edge in self.graph.edges(data=True):
+            if category := self.graph.nodes[target].get("category"):
+                edge["category"] = category
+        return self.graph
+
+    def _noun_tags(self, noun: str, results: dict[str, dict[str, Result]], synsets: dict[str, str]) -> dict[str, Any]:
+        mental = results["mental"][noun]
+        return {
+            "tag": mental.label or "unknown",
+            "mental": (mental.probabilities or {}).get("mental", 0.0),
+            "category": results["category"][noun].label or "",
+            "synset": synsets.get(noun, ""),
+            **own_fields({task: results[task][noun].label or "" for task in self._own_tasks if task in results}),
+        }
+
+    def _tags_in_use(self, word: str, pos: str) -> dict[str, Any]:
+        uses = list(self._store.rows(_USES, word, pos))
+        if not uses:
+            return {"tag": "unknown", "mental": 0.0}
+        share = sum(one["mental"] for one in uses) / sum(one["count"] for one in uses)
+        return {
+            "tag": "mental" if share >= 0.5 else "physical",
+            "mental": round(share, 4),
+            "category": next((one["category"] for one in uses if one["category"] != "physical"), ""),
+            "synset": uses[0]["synset"],
+            **own_fields(json.loads(uses[0]["own_tags"])),
+        }
 
 
-def _id(word: Word) -> str:
-    return f"{word[0]}.{word[1]}"
-
-
-def _count(chunk: Sequence[Passage], mental: _Tags, attribute: _Tags, tallies: dict[str, _Tally]) -> None:
-    for passage in chunk:
-        shown = passage.words
-        # Physical verbs (buy, eat, arrive) go with everything, and describe nothing.
-        properties = [word for word in shown if word[1] == "adj" and mental.is_clearly(word, "physical")]
-        for first, second in product(properties, [word for word in shown if mental.is_clearly(word, "mental")]):
-            if first[0] != second[0]:
-                both = next(((sentence,) for sentence in shown[first] if sentence in shown[second]), None)
-                tallies["association"].add((first, second), both or (shown[first][0], shown[second][0]))
-        for (concept, name), sentence in passage.attributes.items():
-            if attribute[name, "noun"] not in (None, NON_ATTRIBUTE):
-                tallies["attribute"].add(((concept, "noun"), (name, "noun")), (sentence,))
-        for (concept, name), sentence in passage.adjectives.items():
-            tallies["adjective"].add(((concept, "noun"), (name, "adj")), (sentence,))
-
-
-def _why_empty(read: int, tallies: Iterable[_Tally], min_count: int) -> str:
-    if most := max((count for tally in tallies for count in tally.counts.values()), default=0):
-        return f"no pair of words occurs {min_count} times (the most is {most}). Lower --min-count"
-    if not read:
-        return "the corpus has no text"
-    return f"none of its {read} documents describes a noun, or has both a Physical and a Mental word"
+_THING_SENSES = "SELECT thing, thing_synset FROM mentions GROUP BY 1, 2 ORDER BY count(*), 2"
+_USES = """SELECT synset, category, own_tags, sum(mental) AS mental, count(*) AS count FROM mentions
+           WHERE word = ? AND pos = ? AND synset != '' GROUP BY 1, 2, 3 ORDER BY count DESC, 1, 2, 3"""

@@ -12,7 +12,9 @@ Form = Literal["plain", "negated", "excess", "wished"]
 _DENYING_PHRASES = ("far from", "less than", "anything but", "nowhere near", "no longer", "not so", "nothing")
 _PASS_NEGATION_DOWN = frozenset(["think", "say", "find", "call", "believe", "consider", "feel", "seem", "make", "get"])
 _HOLDING_VERBS = LINKING_VERBS | {"have", "leave", "notice", "find", "get", "contain"}
-_DEGREES = frozenset(["very", "that", "so", "too", "as", "overly", "at", "all", "even", "really", "quite", "being", "a"])
+_DEGREES = frozenset(
+    ["very", "that", "so", "too", "as", "overly", "at", "all", "even", "really", "quite", "being", "a"]
+)
 _FARTHEST_BACK = 5  # tokens
 
 

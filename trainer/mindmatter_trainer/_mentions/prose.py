@@ -15,7 +15,7 @@ _NOT_PROSE = re.compile(
       | (?<=[a-z]{{2}}[.!?,]) (?=[a-z]{{2}}) (?!com\b|org\b|net\b) )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PLAIN_QUOTES = str.maketrans("’‘´`“”\xa0", "\'\'\'\'\"\" ")
+_PLAIN_QUOTES = str.maketrans("’‘´`“”\xa0", "''''\"\" ")
 
 
 @dataclass

@@ -32,6 +32,8 @@ class Mention:
     effect: str
     pos: str
     valence: float
+    mental: float
+    category: str
     quote: str
     quote_start: int  # of the word, in the quote
     quote_end: int
@@ -44,7 +46,7 @@ class Mention:
 class Sentence:
     text: str
     mentions: list[Mention]
-    attributes: list[tuple[str, str]]  # (concept, attribute)
+    attributes: list[tuple[str, str, str]]  # (concept, attribute, quote)
 
 
 @dataclass
@@ -73,7 +75,7 @@ def read(texts: Sequence[str], tagger: SenseTagger, own_tasks: Sequence[str] = (
 
 def _sentence(span: Span, block: Block, own_tasks: Sequence[str]) -> Sentence:
     mentions = [_mention(one, thing, block, own_tasks) for one in opinions(span) for thing in one.things]
-    return Sentence(block.text[span.start_char : span.end_char], mentions, list(_attributes(span)))
+    return Sentence(block.text[span.start_char : span.end_char], mentions, list(_attributes(span, block)))
 
 
 def _mention(opinion: Opinion, thing: Token | None, block: Block, own_tasks: Sequence[str]) -> Mention:
@@ -93,6 +95,8 @@ def _mention(opinion: Opinion, thing: Token | None, block: Block, own_tasks: Seq
         effect=EFFECTS[opinion.sign],
         pos=word.pos if word.sense and word.sense.lemma.lower() == word.lemma else "adj",
         valence=round(word.valence, 3),
+        mental=word.share("mental", "mental"),
+        category=word.label("category"),
         quote=quote,
         quote_start=quote_start,
         quote_end=quote_start + len(token),
@@ -113,7 +117,7 @@ def _quote(text: str, sentence: Span, start: int, end: int) -> tuple[str, int]:
     return f"{opening}{text[cut_first:cut_last]} …", start - cut_first + len(opening)
 
 
-def _attributes(sentence: Span) -> Iterator[tuple[str, str]]:
+def _attributes(sentence: Span, block: Block) -> Iterator[tuple[str, str, str]]:
     """From "the A of the C" and "C's A"."""
     for token in filter(_is_common_noun, sentence):
         owners = children(token, "poss")
@@ -121,7 +125,9 @@ def _attributes(sentence: Span) -> Iterator[tuple[str, str]]:
             wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
             owners += [noun for noun in wholes if children(noun, "det", "poss")]
         names = [word_of(owner).lemma for owner in owners if _is_common_noun(owner)]
-        yield from ((name, word_of(token).lemma) for name in names if name != word_of(token).lemma)
+        for name in names:
+            if name != word_of(token).lemma:
+                yield name, word_of(token).lemma, _quote(block.text, sentence, token.idx, token.idx + len(token))[0]
 
 
 def _is_common_noun(token: Token) -> bool:

@@ -1,5 +1,6 @@
 """The senses and tags of a text's words, from a bundle or a service, in whichever process asks."""
 
+import hashlib
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,11 @@ class SenseTagger:
     """Small enough to send with each chunk of work. A worker opens the models once."""
 
     sources: tuple[tuple[bytes, tuple[str, ...]], ...]  # a pickled Classifier or Client, and the tasks that it answers
+
+    @property
+    def digest(self) -> str:
+        """It changes with the bundle's place and with the overrides."""
+        return hashlib.sha256(b"".join(source for source, _ in self.sources)).hexdigest()
 
     def words(self, texts: Sequence[str]) -> list[list[TextWord]]:
         first, *others = (_opened(source).classify_text(texts, tasks=tasks) for source, tasks in self.sources)
