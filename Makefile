@@ -5,10 +5,10 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint const
 SOURCES := pyproject.toml constraints.txt tools/compile_lexicon.py mindmatter/_lexicon/spelling.py mindmatter/_lexicon/supplement.csv
 export BENTOML_DO_NOT_TRACK := true
 
-.PHONY: install serve install-dev nltk-data test lint model bento bench load soak overload proto
+.PHONY: install serve install-dev nltk-data spacy-model test test-quick lint model linker bento bench load soak overload proto
 
 install: .venv/.serving
-install-dev: .venv/.developing nltk-data
+install-dev: .venv/.developing nltk-data spacy-model
 
 serve: install
 	$(BIN)/mindmatter serve $(ARGS)
@@ -16,6 +16,9 @@ serve: install
 test: install-dev
 	sh tools/browser.sh $(BIN)
 	$(BIN)/pytest $(ARGS)
+
+test-quick: install-dev
+	$(BIN)/pytest tests/unit $(ARGS)
 
 lint: .venv/.developing
 	$(BIN)/ruff check .
@@ -26,12 +29,19 @@ lint: .venv/.developing
 nltk-data: .venv/.developing
 	$(BIN)/python tools/nltk_data.py $(FROM)
 
-# REPORT names labels files to score for the model card.
-LABELS := $(addprefix models/labels/,adjectives.csv words.csv senses.csv attributes.csv)
+spacy-model: .venv/.developing
+	$(BIN)/python tools/spacy_model.py
+
+# Both go on from where they stopped. REPORT names labels files to score for the model card.
+LABELS := $(addprefix models/labels/,adjectives.csv words.csv senses.csv attributes.csv graph_tags.csv)
+TASKS := $(addprefix --task ,mental category attribute valence property emotion need)
 model: .venv/.developing
-	$(BIN)/mindmatter train $(LABELS) --task mental --task category --task attribute --recipe models/recipe.toml \
+	$(BIN)/mindmatter train $(LABELS) $(TASKS) --recipe models/recipe.toml \
 		--exclude models/labels/held_out.csv --note "All are model-labelled." --out runs/default
 	$(BIN)/mindmatter export runs/default --out models/default $(addprefix --report ,$(REPORT))
+
+linker: .venv/.developing nltk-data
+	$(BIN)/python -m mindmatter_trainer._linker models/linker.toml runs/linker models/linker
 
 # MODEL names the bundle to pack, and GPU=1 takes the GPU variant.
 MODEL ?= models/default
@@ -40,6 +50,7 @@ bento: install
 	rm -rf build/bento && mkdir -p build/bento/models
 	cp -R mindmatter service licenses LICENSE NOTICE deploy build/bento
 	cp -RL "$(MODEL)" build/bento/models/default
+	cp -R models/linker build/bento/models
 	cp $(if $(GPU),deploy/bentofile.gpu.yaml,bentofile.yaml) build/bento/bentofile.yaml
 	$(BIN)/bentoml build build/bento
 

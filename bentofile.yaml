@@ -2,12 +2,13 @@
 # Not plain `mindmatter`: `bentoml serve` would first import an installed package of that name, and use its bundle.
 name: mindmatter-service
 service: service.mindmatter_service._bento:Mindmatter
-description: Tells whether an English word is Mental or Physical.
+description: Tags English words, alone or in their sentences.
 # BentoML ignores .gitignore, so only this list keeps other files, such as .env, out.
 include:
   - /mindmatter/
   - /service/mindmatter_service/
   - /models/default/
+  - /models/linker/
   - /licenses/
   - /LICENSE
   - /NOTICE
@@ -16,7 +17,6 @@ exclude:
   - .*
 python:
   requirements_txt: deploy/requirements.txt
-  packages: [onnxruntime>=1.22]
   lock_packages: false
 envs:
   - {name: BENTOML_DO_NOT_TRACK, value: "true"}

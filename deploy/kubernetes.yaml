@@ -12,14 +12,28 @@ spec:
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "3000"}
     spec:
       terminationGracePeriodSeconds: 45
+      enableServiceLinks: false # or the Service below would set MINDMATTER_PORT to an address
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1034 # the image's bentoml user
+        seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - {name: tmp, emptyDir: {}}
       containers:
         - name: mindmatter
           image: mindmatter-service:latest # the name under which you pushed it
+          securityContext:
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
           ports:
             - {name: http, containerPort: 3000}
             - {name: grpc, containerPort: 50051}
           env:
             - {name: MINDMATTER_HOST, value: 0.0.0.0}
+            - {name: BENTOML_HOME, value: /tmp/bentoml} # where BentoML keeps its metrics
             - name: MINDMATTER_API_KEY
               valueFrom:
                 secretKeyRef: {name: mindmatter, key: api-key, optional: true}

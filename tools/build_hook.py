@@ -1,4 +1,4 @@
-"""Hatch hook: compile the lexicon and add the default bundle, for wheels and editable installs alike."""
+"""Hatch hook: compile the lexicon and add the shipped models, for wheels and editable installs alike."""
 
 import subprocess
 import sys
@@ -13,4 +13,5 @@ class BuildHook(BuildHookInterface):
         root = Path(self.root)
         subprocess.run([sys.executable, root / "tools" / "compile_lexicon.py"], check=True)
         if version != "editable":
-            build_data["force_include"][str(root / "models" / "default")] = "mindmatter/default"
+            for name in ("default", "linker"):
+                build_data["force_include"][str(root / "models" / name)] = f"mindmatter/{name}"

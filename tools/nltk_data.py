@@ -7,13 +7,15 @@ parts that we need are rewritten. Give a folder that already has that package's 
 import json
 import pickle
 import shutil
-import subprocess
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import nltk
 from nltk.tokenize.punkt import save_punkt_params
+
+from conda_forge import fetched
 
 TARGET = Path(sys.prefix) / "nltk_data"
 CORPORA = ("corpora/sentiwordnet", "corpora/semcor", "corpora/opinion_lexicon", "sentiment/vader_lexicon")
@@ -38,23 +40,14 @@ def convert(source: Path, target: Path) -> None:
         path.chmod(0o755 if path.is_dir() else 0o644)
 
 
-def from_conda_forge(prefix: Path) -> Path:
-    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-    if conda is None:
-        sys.exit("NLTK's server cannot be reached, and there is no micromamba, mamba or conda to try conda-forge.")
-    options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
-    subprocess.run([conda, "create", *options, "--prefix", prefix, "nltk_data"], check=True)
-    return next(prefix.glob("**/nltk_data/taggers")).parent
-
-
 def main() -> None:
     if all((TARGET / part).exists() or (TARGET / f"{part}.zip").exists() for part in PARTS):
         return
     given = [Path(argument) for argument in sys.argv[1:]]
     if not given and all(nltk.download(Path(part).name, str(TARGET), quiet=True) for part in PARTS):
         return
-    with tempfile.TemporaryDirectory(dir=sys.prefix) as folder:
-        convert(given[0] if given else from_conda_forge(Path(folder) / "conda"), Path(folder) / "data")
+    with nullcontext(given[0]) if given else fetched("nltk_data") as source, tempfile.TemporaryDirectory() as folder:
+        convert(next(source.glob("**/taggers")).parent, Path(folder) / "data")
         shutil.copytree(Path(folder) / "data", TARGET, dirs_exist_ok=True)
     print(f"NLTK's data is ready in {TARGET}, from conda-forge's copy.")
 

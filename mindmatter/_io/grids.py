@@ -102,7 +102,7 @@ def grid_rows(grid: Iterable[tuple[int, Cells]], layout: Layout, reading: Readin
                 "Put quotes around a cell that holds the separator.",
             )
         else:
-            yield Row(reading.source, line, dict(zip(columns, cells, strict=False)))
+            yield Row(reading.source, line, dict(zip(columns, cells, strict=False)), cells)
 
 
 def is_fence(cells: Sequence[str]) -> bool:

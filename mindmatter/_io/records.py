@@ -35,7 +35,7 @@ def record_rows(records: Iterable[tuple[int, Any]], reading: Reading) -> Iterato
                 raise reading.error(line, f"two fields are named {name}. Rename one.")
             seen.add(name)
             cells[name] = _cell(value)
-        yield Row(reading.source, line, cells)
+        yield Row(reading.source, line, cells, [cells.get(name, "") for name in renamed.values()])
 
 
 def _fields(record: Any, key: str, line: int, reading: Reading) -> Iterator[tuple[str, Any]]:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .._errors import InputError
@@ -40,6 +41,7 @@ class Row:
     source: str
     line: int
     cells: dict[str, str]
+    in_order: Sequence[str] = ()  # every cell, also those under no name
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -47,6 +49,12 @@ class Row:
     def first(self, columns: tuple[str, ...]) -> str | None:
         """The cell of the first of these columns that the row has."""
         return next((self.cells[column] for column in columns if column in self.cells), None)
+
+    def named(self, column: str) -> str | None:
+        """The cell of a column that a user gave, by name or by number from 1."""
+        if not column.isdecimal():
+            return self.cells.get(column_name(column))
+        return self.in_order[int(column) - 1] if 0 < int(column) <= len(self.in_order) else None
 
     def whole_number(self, column: str) -> int | None:
         """None for an empty cell."""

@@ -175,7 +175,7 @@ class Lexicon:
         return [self.synset(row) for row in self.own_sense_uses(entry)]
 
     def ids(self, entry: int | None, sense: int | None = None) -> tuple[str | None, str | None]:
-        """WordNet's offset and sense key. The sense defaults to the entry's most used, and the entry to its first word."""
+        """WordNet's offset and sense key: by default of the entry's most used sense, or the sense's first word."""
         if sense is None:
             uses = {} if entry is None else self.sense_uses(entry)
             return self.ids(entry, max(uses, key=uses.__getitem__)) if uses else (None, None)

@@ -1,4 +1,4 @@
-"""The batcher: all live work, for every model and from both transports, goes through one queue to one inference thread."""
+"""All live work, for every model and from both transports, goes through one queue to one inference thread."""
 
 import os
 import sys

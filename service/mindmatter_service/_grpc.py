@@ -58,7 +58,7 @@ class Grpc:
         await self._server.start()
 
     async def stop(self) -> None:
-        """Take no new call, and end once those in progress are answered. An idle stream or `Watch` is not waited for."""
+        """Take no new call, and end once those in progress are answered. No idle stream or `Watch` is waited for."""
         await self._health.enter_graceful_shutdown()
         stopping = asyncio.ensure_future(self._server.stop(DRAIN_SECONDS + _LAST_SECONDS))
         while not stopping.done() and (self._core.waiting or self._core.admission.unsent):

@@ -1,9 +1,7 @@
 """build_graph and why."""
 
 import json
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -52,15 +50,13 @@ def build_graph(
     tagger, own_tasks = tagger_for(model), list(dict.fromkeys(several(task)))
     senses = sense_tagger(tagger, own_tasks)
     made_by = json.dumps([version("mindmatter"), tagger.model, load_linker().manifest.id, senses.digest, own_tasks])
-    first_file = next(iter(files.values()), None)
-    with nullcontext(first_file.parent) if first_file else tempfile.TemporaryDirectory() as folder:
-        with work_store(Path(folder) / f".{first_file.name if first_file else 'graph'}.work", made_by) as store:
-            job = partial(_read, senses=senses, own_tasks=own_tasks)
-            for chunk in Workers(workers, scheduler).map(job, store.unread(documents), prepare, lambda x: len(x.text)):
-                store.add(chunk)
-            built = _built(store, tagger, own_tasks, max_q, min_count, group is not None, list(files.values()))
-            if is_empty := not (built.mentions or built.graph):
-                files = {}
+    with work_store(next(iter(files.values()), None), made_by) as store:
+        job = partial(_read, senses=senses, own_tasks=own_tasks)
+        for chunk in Workers(workers, scheduler).map(job, store.unread(documents), prepare, lambda one: len(one.text)):
+            store.add(chunk)
+        built = _built(store, tagger, own_tasks, max_q, min_count, group is not None, list(files.values()))
+        is_empty = not (built.mentions or built.graph)
+        if not is_empty:
             write_files(built, store, files, own_tasks)
     if is_empty:
         raise InputError(

@@ -58,10 +58,8 @@ def graph(
         workers=workers,
         scheduler=scheduler,
     )
-    edges = built.graph.number_of_edges()
-    say(
-        f"Documents: {built.documents:,}. Mentions: {built.mentions:,}. Findings: {len(built.findings):,}. Edges: {edges:,}."
-    )
+    edges, findings = built.graph.number_of_edges(), len(built.findings)
+    say(f"Documents: {built.documents:,}. Mentions: {built.mentions:,}. Findings: {findings:,}. Edges: {edges:,}.")
     say(f"Wrote {out}")
     if not edges:
         say(f"There is no edge: no pair of words is in {min_count} documents. Lower --min-count.")

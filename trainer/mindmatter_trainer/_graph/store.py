@@ -129,8 +129,13 @@ class Store:
 
 
 @contextmanager
-def work_store(path: Path, made_by: str) -> Iterator[Store]:
-    """The file is kept only if the work is cut short. `made_by` names all that decides what is read."""
+def work_store(beside: Path | None, made_by: str) -> Iterator[Store]:
+    """Its file is kept only if the work is cut short. `made_by` names all that decides what is read."""
+    if beside is None:
+        with closing(sqlite3.connect("")) as db:  # a temporary file
+            yield Store(db, made_by)
+        return
+    path = beside.with_name(f".{beside.name}.work")
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = path.with_suffix(".lock")
     try:
