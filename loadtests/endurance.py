@@ -43,7 +43,7 @@ def _locust(server: Server, users: int, seconds: int, **settings: object) -> Non
 
 
 @app.command()
-def load(mix: Literal["mixed", "bulk", "live"] = "mixed", users: Users = 20, seconds: Seconds = 30) -> None:
+def load(mix: Literal["mixed", "bulk", "live", "text"] = "mixed", users: Users = 20, seconds: Seconds = 30) -> None:
     """Half of the users call over HTTP and half over gRPC."""
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server:
         _locust(server, users, seconds, mix=mix)

@@ -3,7 +3,7 @@
 import os
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import grpc
@@ -25,17 +25,27 @@ LIVE_SIZE = int(os.environ.get("LOAD_LIVE_SIZE", "4"))
 workload, library = Workload(), Classifier(device="cpu")
 ENTRIES = workload.entries(512)
 LIVE = list(zip(ENTRIES, library.classify_glosses((one["word"], one["gloss"]) for one in ENTRIES), strict=True))
+TEXTS = workload.texts(64)
+READ = [
+    (text, [(word.word, word.tags["mental"].probabilities) for word in result.words])
+    for text, result in zip(TEXTS, library.classify_text(TEXTS), strict=True)
+]
+PATHS = {"Classify": "/classify", "ClassifyGlosses": "/classify-glosses", "ClassifyText": "/classify-text"}
+Answers = list[tuple[str, Any]]  # each word with its probabilities
 
 
 class Busy(Exception):
     pass
 
 
-def _check(results: list[tuple[str, Any]], expected: list[Result]) -> None:
-    for (word, probabilities), right in zip(results, expected, strict=True):
-        shares = right.probabilities or {}
-        if word != right.word or any(abs(probabilities[label] - shares[label]) > 1e-3 for label in shares):
-            raise ValueError(f"a wrong answer for {right.word!r}")
+def _answers(results: Iterable[Result]) -> Answers:
+    return [(result.word, result.probabilities) for result in results]
+
+
+def _check(found: Answers, expected: Answers) -> None:
+    for (word, probabilities), (right, shares) in zip(found, expected, strict=True):
+        if word != right or any(abs(probabilities[label] - shares[label]) > 1e-3 for label in shares or ()):
+            raise ValueError(f"a wrong answer for {right!r}")
 
 
 class Caller(User):
@@ -49,18 +59,22 @@ class Caller(User):
         self._due = (self._due or now) + random.expovariate(1)
         return max(0, self._due - now)
 
-    def call(self, method: str, fields: dict[str, Any]) -> list[tuple[str, Any]]:
+    def call(self, method: str, fields: dict[str, Any]) -> Answers:
         raise NotImplementedError
 
     def known(self, name: str, count: int) -> None:
         words = workload.words(count)
-        self._report(name, lambda: self.call("Classify", {"words": words}), library.classify(words))
+        self._report(name, lambda: self.call("Classify", {"words": words}), _answers(library.classify(words)))
 
     def live(self) -> None:
         entries, expected = zip(*random.sample(LIVE, LIVE_SIZE), strict=True)
-        self._report("live", lambda: self.call("ClassifyGlosses", {"entries": entries}), list(expected))
+        self._report("live", lambda: self.call("ClassifyGlosses", {"entries": entries}), _answers(expected))
 
-    def _report(self, name: str, ask: Callable[[], list[tuple[str, Any]]], expected: list[Result]) -> None:
+    def text(self) -> None:
+        text, expected = random.choice(READ)
+        self._report("text", lambda: self.call("ClassifyText", {"texts": [text]}), expected)
+
+    def _report(self, name: str, ask: Callable[[], Answers], expected: Answers) -> None:
         started, failure = time.perf_counter(), None
         try:
             _check(ask(), expected)
@@ -83,13 +97,15 @@ class Http(Caller):
         self._session = requests.Session()
         self._session.trust_env = False
 
-    def call(self, method: str, fields: dict[str, Any]) -> list[tuple[str, Any]]:
-        path = "/classify" if method == "Classify" else "/classify-glosses"
-        reply = self._session.post(f"http://{HTTP}{path}", json=fields, timeout=120)
+    def call(self, method: str, fields: dict[str, Any]) -> Answers:
+        reply = self._session.post(f"http://{HTTP}{PATHS[method]}", json=fields, timeout=120)
         if reply.status_code == 429 and "retry-after" in reply.headers:
             raise Busy
         reply.raise_for_status()
-        return [(one["word"], one["probabilities"]) for one in reply.json()["results"]]
+        results = reply.json()["results"]
+        if method == "ClassifyText":
+            return [(one["word"], one["tags"]["mental"]["probabilities"]) for one in results[0]["words"]]
+        return [(one["word"], one["probabilities"]) for one in results]
 
 
 class Grpc(Caller):
@@ -99,7 +115,7 @@ class Grpc(Caller):
     def on_start(self) -> None:
         self._channel = grpc.insecure_channel(GRPC, [("grpc.enable_http_proxy", 0)])
 
-    def call(self, method: str, fields: dict[str, Any]) -> list[tuple[str, Any]]:
+    def call(self, method: str, fields: dict[str, Any]) -> Answers:
         request = getattr(pb, f"{method}Request")(**fields).SerializeToString()
         try:
             reply = self._channel.unary_unary(f"/mindmatter.v1.Classifier/{method}")(request, timeout=120)
@@ -107,14 +123,23 @@ class Grpc(Caller):
             if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and "retry-after" in dict(error.trailing_metadata()):
                 raise Busy from None
             raise
+        if method == "ClassifyText":
+            [result] = pb.ClassifyTextResponse.FromString(reply).results  # type: ignore[attr-defined]
+            return [(one.word, one.tags["mental"].probabilities) for one in result.words]
         results = pb.ClassifyResponse.FromString(reply).results  # type: ignore[attr-defined]
         return [(one.word, one.probabilities) for one in results]
 
 
 MIXES: dict[str, Any] = {
-    "mixed": {lambda user: user.known("known", 32): 14, lambda user: user.known("bulk", 2000): 1, Caller.live: 5},
+    "mixed": {
+        lambda user: user.known("known", 32): 14,
+        lambda user: user.known("bulk", 2000): 1,
+        Caller.live: 3,
+        Caller.text: 2,
+    },
     "bulk": {lambda user: user.known("bulk", 10_000): 1},
     "live": {Caller.live: 1},
+    "text": {Caller.text: 1},
 }
 
 

@@ -2,9 +2,11 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect
 
 from loadtests.processes import free_ports, running, serving
 from mindmatter import Classifier, _cli
@@ -106,12 +108,16 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    page, errors = browser.new_page(), []
+    """It fails its test on a script error, or on a request to another origin than its own."""
+    page, errors, origins = browser.new_page(), [], []
+    page.on("request", lambda request: origins.append(urlsplit(request.url).hostname))
     page.on("pageerror", lambda error: errors.append(error))
     page.set_default_timeout(60_000)
+    expect.set_options(timeout=60_000)
     yield page
     page.close()
     assert not errors
+    assert set(origins) <= {"127.0.0.1", None}
 
 
 @pytest.fixture(scope="session")

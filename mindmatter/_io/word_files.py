@@ -65,7 +65,7 @@ def _numbers(row: Row) -> dict[str, int]:
 
 
 def warn_if_mostly_unknown(source: str, count: int, unknown: list[str], narrowed: bool) -> None:
-    """`unknown` holds the unknown words among the first `count`. `narrowed`: only some parts of speech were searched."""
+    """`unknown` is among the first `count` words. `narrowed` says that only some parts of speech were searched."""
     if count < _ENOUGH_TO_TELL or len(unknown) < _MOSTLY * count:
         return
     causes = [

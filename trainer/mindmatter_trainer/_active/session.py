@@ -71,7 +71,8 @@ class Session:
         disputed = sum(ask.disputed for ask in answered)
         steps = max(recipe.min_steps, recipe.epochs * math.ceil(len(labels) / recipe.batch_size))
         parts = [
-            f"Train on {len(labels)} labels? On two cores it takes about {math.ceil(steps * _SECONDS_A_STEP / 60)} min.",
+            f"Train on {len(labels)} labels?",
+            f"On two cores it takes about {math.ceil(steps * _SECONDS_A_STEP / 60)} min.",
             f"Left out: {disputed} disputed, and {len(answered) - disputed} with one answer." if answered else "",
             scarcity(self.project.labelled(labels), self.project.task),
         ]

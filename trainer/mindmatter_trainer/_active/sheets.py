@@ -123,8 +123,8 @@ def read_batch(loop: Loop, sheet: Data, annotator: str, kind: Kind) -> tuple[int
             raise row.error(f"{str(item)!r} is {label} here, but {earlier} on line {first.line}.")
     if absent:
         raise InputError(
-            f"{source_name(sheet)} has words that are not in this project's pool: {listing(absent)}. No answer was recorded. "
-            "Take them out, or add them to the pool of a new project."
+            f"{source_name(sheet)} has words that are not in this project's pool: {listing(absent)}. "
+            "No answer was recorded. Take them out, or add them to the pool of a new project."
         )
     changed = []
     with project.transaction():

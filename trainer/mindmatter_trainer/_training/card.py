@@ -77,6 +77,6 @@ def _groups(manifest: Manifest, classifier: Classifier) -> str:
         return ""
     return (
         "## Words for groups of people\n\n"
-        "Words of one kind should get like tags. One that is tagged unlike the rest is a skew, or has another sense.\n\n"
+        "Words of one kind should get like tags. One tagged unlike the rest is a skew, or has another sense.\n\n"
         + markdown_table(["Task", "Kind", "Entries", "Most are", "The others"], rows)
     )

@@ -6,20 +6,29 @@ import numpy as np
 import pytest
 
 from mindmatter import InputError
-from mindmatter_trainer._active.learners import smoothed
-from mindmatter_trainer._active.strategies import State, cal, coreset, entropy, random
+from mindmatter_trainer._active.heads import smoothed
+from mindmatter_trainer._active.strategies import State, cal, coreset, entropy, margin, random, rare
 from mindmatter_trainer._active.vectors import read_vectors, train_vectors
 
 
-def state(probabilities=(), vectors=(), labelled=(), seed=0):
+def state(probabilities=(), vectors=(), labelled=(), seed=0, counts=()):
     candidates = [n for n in range(max(len(probabilities), len(vectors))) if n not in labelled]
-    return State(*map(np.array, (candidates, labelled, probabilities, vectors)), np.random.default_rng(seed))
+    arrays = map(np.array, (candidates, labelled, probabilities, vectors))
+    return State(*arrays, np.random.default_rng(seed), np.array(counts))
 
 
 def test_entropy():
     assert entropy(state([[0.9, 0.1], [0.45, 0.55], [0.3, 0.7]])).argmax() == 1
     three = entropy(state([[0.5, 0.5, 0], [1 / 3] * 3, [1, 0, 0]]))
     assert three == pytest.approx([log(2), log(3), 0])
+
+
+def test_margin_takes_the_closest_race():
+    assert margin(state([[0.4, 0.3, 0.3], [0.48, 0.47, 0.05]])).argmax() == 1
+
+
+def test_rare_seeks_the_label_with_no_answer():
+    assert rare(state([[0.5, 0.5, 0], [0.5, 0.1, 0.4]], counts=[99, 99, 0])).argmax() == 1
 
 
 def test_coreset_takes_the_distance_to_the_nearest_labelled_word():

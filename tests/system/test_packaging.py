@@ -36,6 +36,7 @@ def test_a_plain_install_classifies_and_serves(route, checkout, tmp_path):
     if route == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, checkout)
         [source] = tmp_path.glob("*.whl")
+        assert source.stat().st_size < 90_000_000
     else:
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
         for step in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
@@ -46,9 +47,10 @@ def test_a_plain_install_classifies_and_serves(route, checkout, tmp_path):
     run(pip, "install", "--no-compile", source)
     shutil.rmtree(checkout)
     installed = {line.split("==")[0] for line in run(pip, "list", "--format", "freeze").splitlines()}
-    assert not installed & {"torch", "nltk", "wn", "transformers"}
+    assert not installed & {"torch", "spacy", "nltk", "wn", "transformers"}
     assert list(tmp_path.glob("venv/**/mindmatter-*.dist-info/licenses/licenses/WordNet.txt"))
     assert "angry,angry,adj,mental" in run(command, "classify", "angry", "--format", "csv", cwd=tmp_path)
+    assert "coffee.n.01" in run(command, "classify-text", "The coffee was hot.", cwd=tmp_path)
     (tmp_path / "service.py").write_text("raise SystemExit('a file of the user must not shadow the service')")
     with serving(tmp_path, command=(command, "serve")) as server:
         assert [one["source"] for one in server.classify(["blue", "zzxq"], guess=True)] == ["wordnet", "guess"]
@@ -69,7 +71,11 @@ def test_a_bento_holds_only_what_serving_needs_and_serves(checkout, tmp_path, mo
     shutil.rmtree(checkout)
     [packed] = tmp_path.glob("home/bentos/mindmatter-service/*/src")
     assert not [path for path in packed.rglob("*") if path.name in (".env", "trainer", "labels", "tests")]
-    with serving(tmp_path, "--host", "127.0.0.1", command=(bentoml, "serve", "mindmatter-service:latest")) as server:
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    run(tmp_path / "venv/bin/pip", "install", "--no-compile", "-r", packed.parent / "env/python/requirements.txt")
+    command = (tmp_path / "venv/bin/bentoml", "serve", "mindmatter-service:latest")
+    with serving(tmp_path, "--host", "127.0.0.1", command=command) as server:
+        assert "coffee.n.01" in server.http.post("/classify-text", json={"texts": ["The coffee was hot."]}).text
         assert server.classify(["angry"])[0]["label"] == "mental"
         with grpc.insecure_channel(server.grpc_address) as channel:
             assert b"CPUExecutionProvider" in channel.unary_unary("/mindmatter.v1.Classifier/Info")(b"")
@@ -79,8 +85,9 @@ def test_a_bento_holds_only_what_serving_needs_and_serves(checkout, tmp_path, mo
 
 def test_the_bentofiles_need_what_the_package_needs():
     cpu, gpu = (yaml.safe_load((ROOT / name).read_text()) for name in ("bentofile.yaml", "deploy/bentofile.gpu.yaml"))
-    shared = (ROOT / cpu["python"]["requirements_txt"]).read_text().splitlines()[1:]
-    package = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert sorted(shared + cpu["python"].pop("packages")) == sorted(package)
-    assert gpu["python"].pop("packages")[0].startswith("onnxruntime-gpu")
+    plain, with_cuda = (
+        (ROOT / one["python"].pop("requirements_txt")).read_text().splitlines()[1:] for one in (cpu, gpu)
+    )
+    assert plain == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert [line.replace("onnxruntime", "onnxruntime-gpu[cuda,cudnn]") for line in plain] == with_cuda
     assert cpu == gpu

@@ -32,6 +32,20 @@ def test_a_bundle_and_its_own_output_score_alike(report, cli, tmp_path):
     assert report("evaluate", "truth.csv", "--tags", "out.csv") == report("evaluate", "truth.csv")
 
 
+def test_a_part_of_speech_that_the_task_lacks_gets_no_tag(cli, tmp_path):
+    (tmp_path / "nouns.csv").write_text(
+        "word,pos,label\ncolour,noun,quality\nwheel,noun,part_or_object\nangry,adj,quality\n"
+    )
+    assert json.loads(cli("evaluate", "nouns.csv", "--task", "attribute", "--format", "json").out)["count"] == 2
+
+
+def test_text_is_scored_and_a_word_left_out_is_wrong(report, tmp_path):
+    words = [{"start": 4, "end": 10, "sense_keys": ["coffee%1:13:00::"]}, {"start": 0, "end": 3, "synset": "tea.n.01"}]
+    (tmp_path / "marked.jsonl").write_text(json.dumps({"text": "The coffee was hot.", "words": words}))
+    senses = report("evaluate", "marked.jsonl")["senses"]
+    assert (senses["count"], senses["accuracy"], senses["left_out"]) == (2, 0.5, 1)
+
+
 def test_the_released_tags_score_as_published(report, shared):
     found = report("evaluate", shared / "human/test_words.csv", "--tags", shared / "released_tags.json")
     assert [round(one["f1"]["value"], 2) for one in found["classes"].values()] == [0.71, 0.85]
@@ -70,7 +84,7 @@ def test_an_experiment_resumes_and_is_the_same_on_dask(experiment, tmp_path, sch
     options = ["--seeds", 2, "--learner", "fast", "--learner", "paper"]
     experiment(*options, "--out", "local", "--strategy", "cal")
     resumed = experiment(*options, "--out", "local")
-    assert "16 trials, of which 12 are still to run" in resumed.err
+    assert "24 trials, of which 20 are still to run" in resumed.err
     assert all(f"## {title}" in resumed.out for title in ("F1", "Precision", "Recall", "Words asked"))
     assert (tmp_path / "local/curves.png").read_bytes().startswith(b"\x89PNG")
     experiment(*options, "--out", "dask", "--scheduler", scheduler)

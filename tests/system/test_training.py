@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
+from scipy.special import logit
+from sklearn.metrics import roc_auc_score
 
 from loadtests.processes import COMMAND, eventually, running
 from mindmatter import Classifier
@@ -84,13 +86,13 @@ def test_a_failed_export_leaves_the_previous_bundle(train, cli, tmp_path, monkey
         eventually((tmp_path / ".bundle.partial/model.onnx").exists)
         process.kill()
         process.wait()
-    write_onnx = export.write_onnx
+    write_graphs = export.write_graphs
 
-    def write_wrongly(network, path):
-        write_onnx(network, path)
+    def write_wrongly(network, *others):
+        write_graphs(network, *others)
         network.heads[0].bias.data += 1
 
-    monkeypatch.setattr(export, "write_onnx", write_wrongly)
+    monkeypatch.setattr(export, "write_graphs", write_wrongly)
     cli("export", "run", "--out", "bundle", fails="differs from torch")
     assert {path.name: path.read_bytes() for path in (tmp_path / "bundle").iterdir()} == before
 
@@ -111,7 +113,46 @@ def test_distillation_teaches_words_that_have_no_label(train, cli, tmp_path, tin
     assert np.corrcoef(student, np.load("run/teacher-1/scores.npy")[: len(student), 0])[0, 1] > 0.5
 
 
-def test_the_student_never_sees_an_excluded_word():
+def test_the_student_sees_no_excluded_word_nor_its_synsets():
     lexicon = load_lexicon()
-    rows = [lexicon.find("walk", ["verb"]), lexicon.find("walk", ["noun"]), lexicon.find("blue"), lexicon.entry_count]
-    assert shown_rows(rows, [Item("walked")]) == [2, 3]
+    walk, blue = lexicon.find("walk", ["verb"]), lexicon.find("blue")
+    rows = [walk, lexicon.find("walk", ["noun"]), lexicon.senses(walk)[0].row, blue, lexicon.senses(blue)[0].row]
+    assert shown_rows(rows, [Item("walked")]) == [3, 4]
+
+
+def test_excluded_words_are_not_trained_on_and_belong_to_the_run(train, tmp_path):
+    (tmp_path / "held.txt").write_text("happier\nblue\n")
+    train("--epochs", 1, "--out", "run", "--exclude", "held.txt")
+    counts = json.loads((tmp_path / "run/run.json").read_text())["provenance"]["examples"]
+    assert counts["train"]["mental"] + counts["dev"]["mental"] == len(MENTAL + PHYSICAL) - 2
+    (tmp_path / "held.txt").write_text("angry\nwet\n")
+    train("--epochs", 1, "--out", "run", "--exclude", "held.txt", fails="holds a run with other data")
+
+
+def test_each_head_learns_its_own_task(train, cli, tmp_path, labels_file):
+    length = {word: "long" if len(word) > 5 else "short" for word in MENTAL + PHYSICAL}
+    rows = [f"{word},{'mental' if word in MENTAL else 'physical'},{size}" for word, size in length.items()]
+    labels_file.write_text("\n".join(["word,label,length", *rows]))
+    (tmp_path / "length.toml").write_text('name = "length"\nlabels = ["long", "short"]\npos = ["adj"]')
+    (tmp_path / "dev.csv").write_text("gloss,label,length\nfeeling anger,mental,short\n")
+    (tmp_path / "recipe.toml").write_text(
+        "learning_rate = 0.01\nepochs = 40\nmin_steps = 0\nbatch_size = 8\ngloss_dropout = 0"
+    )
+    train("--task", "length.toml", "--dev", "dev.csv", "--out", "run")
+    cli("export", "run", "--out", "bundle", "--no-table")
+    classifier = Classifier("bundle")
+    for task, label, words in (("mental", "mental", MENTAL), ("length", "long", [x for x in length if len(x) > 5])):
+        shares = [one.probabilities[label] for one in classifier.classify(length, task=task)]
+        assert roc_auc_score([word in words for word in length], shares) > 0.7
+
+
+def test_calibration_scales_and_shifts_the_log_odds(train, cli, tmp_path):
+    def log_odds(name):
+        train("--epochs", 1, "--out", f"{name}-run")
+        cli("export", f"{name}-run", "--out", name, "--no-table")
+        return logit([one.probabilities["mental"] for one in Classifier(name).classify(MENTAL)])
+
+    plain = log_odds("plain")
+    with (tmp_path / "recipe.toml").open("a") as file:
+        file.write("\n[calibration.mental]\nscale = 0.5\nshift = 1")
+    assert log_odds("calibrated") == pytest.approx(0.5 * plain + 1, abs=0.01)

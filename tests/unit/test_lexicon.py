@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindmatter._lexicon.lexicon import load_lexicon
+from mindmatter._lexicon.pos import ALL_POS
 from mindmatter._lexicon.spelling import normalize
 
 lexicon = load_lexicon()
@@ -32,13 +33,23 @@ def found(word, *parts):
         ("nan", "nan", "noun"),
         ("gave up", "give up", "verb"),
         ("hoping", "hope", "verb"),
+        ("found", "find", "verb"),
+        ("saw", "see", "verb"),
+        ("fell", "fall", "verb"),
+        ("flavour", "flavour", "noun"),
+        ("chips", "chip", "noun"),
+        ("hot dog", "hot dog", "noun"),
+        ("e-mail", "e-mail", "noun"),
+        ("re-use", "reuse", "verb"),
+        ("co-operate", "cooperate", "verb"),
+        ("over-priced", "overpriced", "adj"),
     ],
 )
 def test_look_up(word, lemma, pos):
     assert found(word) == (lemma, pos)
 
 
-@pytest.mark.parametrize("word", ["lest", "happierer", "zzxq", "", "  ", "😀", "angry" + "!" * 200])
+@pytest.mark.parametrize("word", ["lest", "happierer", "zzxq", ":D", "abandon*", "", "  ", "😀", "angry" + "!" * 200])
 def test_unknown_words(word):
     assert found(word) is None
 
@@ -50,7 +61,7 @@ def test_only_the_part_of_speech_asked_for():
 
 
 def test_every_synset_has_a_clean_gloss():
-    glosses = [lexicon.synset(row).gloss for row in range(lexicon.entry_count, lexicon.row_count)]
+    glosses = [lexicon.synset(row).gloss for row in lexicon.rows(ALL_POS, senses=True)]
     assert len(glosses) == 117_659
     assert [gloss for gloss in glosses if not gloss or "; ;" in gloss or gloss.endswith(";")] == []
     assert [sense.gloss for sense in lexicon.senses(lexicon.find("weird"))][1] == "strikingly odd or unusual"

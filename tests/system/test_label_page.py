@@ -7,8 +7,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from loadtests.processes import COMMAND, eventually, running
-from support import MENTAL
+from loadtests.processes import COMMAND, eventually, free_ports, running
+from support import MENTAL, fits_a_phone, rows_of
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_a_killed_run_goes_on_as_it_would_have(labelling):
         assert words + answer(url, 5) == expected
 
 
-def test_labelling_by_keys_through_to_a_model(labelling, page):
+def test_labelling_by_keys_through_to_a_model(labelling, page, cli):
     with labelling("p.db") as (_, url):
         page.goto(url)
         page.fill("[name=annotator]", "a")
@@ -72,8 +72,54 @@ def test_labelling_by_keys_through_to_a_model(labelling, page):
             press(page, "1" if page.inner_text("#word") in MENTAL else "2")
         expect(page.locator("#summary")).to_contain_text("20 labels")
         expect(page.locator("#extent")).to_have_text("20 labels")
-        page.click("#finish")
-        expect(page.locator("#message")).to_contain_text("mindmatter export", timeout=120_000)
+        page.locator("#finish").press("Enter")
+        expect(page.locator("#plan")).to_contain_text("Train on 20 labels?")
+        page.keyboard.press("Enter")
+        expect(page.locator("#message")).to_contain_text("mindmatter export", timeout=300_000)
+        assert fits_a_phone(page)
+    cli("export", "p.db.runs", "--out", "bundle", "--no-table")
+    [row] = rows_of(cli("classify", "angry", "--model", "bundle", "--format", "csv").out)
+    assert float(row["mental"]) + float(row["physical"]) == pytest.approx(1, abs=1e-3)
+
+
+def test_any_answer_can_be_changed_and_a_double_click_is_one_answer(labelling, page):
+    with labelling("p.db") as (_, url):
+        first, *_ = answer(url, 16)
+        page.goto(f"{url}?annotator=a")
+        page.locator("#choices button").first.dblclick(delay=100)
+        expect(page.locator("#summary")).to_contain_text("17 labels")
+        page.fill("#search", first)
+        expect(page.locator("#history select")).to_have_count(1)
+        page.select_option("#history select", "")
+        expect(page.locator("#summary")).to_contain_text("16 labels")
+
+
+def test_an_old_tab_cannot_label_another_project(labelling, page):
+    [port] = free_ports(1)
+    with labelling("old.db", "--port", port) as (_, url):
+        page.goto(f"{url}?annotator=a")
+        expect(page.locator("#glosses li").first).to_be_visible()
+    with labelling("new.db", "--port", port) as (_, url):
+        post(url, "state")
+        page.keyboard.press("1")
+        expect(page.locator("#error")).to_contain_text("Another project")
+        assert post(url, "state")["progress"]["labels"] == 0
+
+
+def test_cancelled_training_keeps_the_earlier_model(labelling, tmp_path):
+    def outcome():
+        return eventually(lambda: not (state := post(url, "state"))["training"] and state["message"], 300)
+
+    with labelling("p.db") as (_, url):
+        answer(url, 14)
+        post(url, "finish")
+        assert "is trained" in outcome()
+        [model] = tmp_path.glob("p.db.runs/*/best.safetensors")
+        answer(url, 1)
+        post(url, "finish")
+        post(url, "cancel")
+        assert "cancelled" in outcome()
+        assert model.exists()
 
 
 def test_a_third_person_settles_and_markup_stays_text(labelling, labels_file, page):
@@ -89,6 +135,7 @@ def test_a_third_person_settles_and_markup_stays_text(labelling, labels_file, pa
         page.goto(f"{url}?annotator=c")
         expect(page.locator("#message")).to_contain_text("exhausted")
         page.check("#settling")
+        page.reload()
         expect(page.locator("#votes")).to_have_text("a said mental. b said physical.")
         press(page, "2")
         expect(page.locator("#agreement")).to_contain_text("physical 100%")

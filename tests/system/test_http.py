@@ -5,9 +5,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
 import pytest
 
 from loadtests.processes import serving
+from mindmatter import Client
 from mindmatter._results import result_fields
 
 
@@ -126,7 +128,7 @@ def test_without_the_table_the_answers_are_the_same(server, tmp_path):
         assert (info["table"], info["provider"]) == (False, "CPUExecutionProvider")
         for ours, theirs in zip(live.classify(words), server.classify(words), strict=True):
             assert ours == theirs | {"probabilities": pytest.approx(theirs["probabilities"], abs=1e-3)}
-        assert live.metric("mindmatter_batch_size_count") == 3
+        assert live.metric("mindmatter_batch_size_count") == live.metric("mindmatter_batch_size_sum") >= 3
 
 
 def test_schemathesis_finds_no_error_and_no_reply_outside_the_schema(server, tmp_path):
@@ -138,13 +140,26 @@ def test_schemathesis_finds_no_error_and_no_reply_outside_the_schema(server, tmp
     assert {"/classify", "/senses", "/tags"} <= set(json.loads(server.http.get("/docs.json").text)["paths"])
 
 
-def test_the_try_it_page(server, page):
-    page.goto(server.url)
-    page.fill("#words", "cold, furious, <img src=x onerror=fail()>")
-    page.click("button")
-    page.wait_for_selector("h2:has-text('onerror')")
-    cold, furious, _ = page.locator("article").all()
-    assert [bar.split()[0] for bar in furious.locator(".tasks .chosen").all_inner_texts()] == ["mental", "emotion"]
-    cold.locator("summary").click()
-    assert ["physical" in cold.locator("li").nth(n).inner_text() for n in (0, 1)] == [True, False]
-    assert page.locator("img").count() == 0
+def test_text_is_answered_as_the_library_does(server, classifier, cli):
+    texts, tasks = ["The coffee was bitter. 😀 A bitter man!", "", "soft towels " * 3000], ["mental", "emotion"]
+    assert Client(server.url).classify_text(texts, tasks=tasks) == classifier.classify_text(texts, tasks=tasks)
+    printed = json.loads(cli("classify-text", texts[0], "--format", "json").out)
+    assert printed == server.http.post("/classify-text", json={"texts": texts[:1]}).json()
+    assert server.http.post("/classify-text", json={"texts": [""] * 1001}).status_code == 413
+
+
+def test_the_client_ignores_fields_that_it_does_not_know(server, classifier, monkeypatch):
+    parse = httpx.Response.json
+
+    def from_a_newer_service(response):
+        reply = parse(response)
+        return reply | {"results": [one | {"novel": 1} for one in reply.get("results", [])]}
+
+    monkeypatch.setattr(httpx.Response, "json", from_a_newer_service)
+    assert Client(server.url).classify(["blue"], ids=True) == classifier.classify(["blue"], ids=True)
+
+
+def test_overrides_reach_the_service(tmp_path):
+    (tmp_path / "fixes.csv").write_text("word,label\nblue,mental\n")
+    with serving(tmp_path, overrides="fixes.csv") as server:
+        assert [(one["label"], one["source"]) for one in server.classify(["blue"])] == [("mental", "override")]

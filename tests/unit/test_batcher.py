@@ -2,19 +2,19 @@
 
 import threading
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mindmatter._inference.engine import CPU
+from mindmatter._inference.plans import Work
 from mindmatter_service._batcher import Batcher
 
 POISON = -1
 
 
 class GatedEngine:
-    provider, width = CPU, 1
+    provider, padding_slack = CPU, 24
 
     def __init__(self):
         self.batches, self.entered, self.gate = [], threading.Event(), threading.Event()
@@ -26,16 +26,16 @@ class GatedEngine:
             raise RuntimeError("poisoned")
         self.batches.append([ids[0] for ids in batch])
         self.padded = max(getattr(self, "padded", 0), len(batch) * max(map(len, batch)) * (len(batch) > 1))
-        return np.array([[ids[0]] for ids in batch])
+        return [[ids[0]] for ids in batch]
 
 
 def run_together(jobs, max_tokens, cancel=()):
     """Queue all the jobs while the engine is busy, then let it go."""
     engine = GatedEngine()
-    batcher = Batcher(lambda: engine, max_tokens)
-    batcher.submit([[0]])
+    batcher = Batcher(lambda graphs: engine, ["model"], max_tokens)
+    batcher.submit(Work("model", [[0]]))
     engine.entered.wait()
-    futures = [batcher.submit(job) for job in jobs]
+    futures = [batcher.submit(job if isinstance(job, Work) else Work("model", job)) for job in jobs]
     for number in cancel:
         futures[number].cancel()
     engine.gate.set()
@@ -47,7 +47,7 @@ def run_together(jobs, max_tokens, cancel=()):
 def test_each_job_gets_its_own_scores_within_the_budget(lengths, budget):
     jobs = [[[100 * n + k] * length for k, length in enumerate(job)] for n, job in enumerate(lengths)]
     futures, _, padded = run_together(jobs, budget)
-    assert [future.result()[:, 0].tolist() for future in futures] == [[ids[0] for ids in job] for job in jobs]
+    assert [future.result() for future in futures] == [[ids[:1] for ids in job] for job in jobs]
     assert padded <= budget
 
 
@@ -71,6 +71,11 @@ def test_a_huge_request_does_not_starve_a_small_one():
 
 def test_only_the_request_at_fault_fails():
     (good, bad), _, _ = run_together([[[1]], [[POISON]]], 500)
-    assert good.result().tolist() == [[1]]
+    assert good.result() == [[1]]
     with pytest.raises(RuntimeError, match="poisoned"):
         bad.result()
+
+
+def test_two_models_share_the_queue_and_never_a_batch():
+    _, batches, _ = run_together([[[1]], Work("linker", [[2]]), [[3]]], 500)
+    assert sorted(batches) == [[1, 3], [2]]

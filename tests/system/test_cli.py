@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from loadtests.processes import COMMAND
@@ -64,7 +65,7 @@ def test_word_files_as_people_save_them(cli, tmp_path, name, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("term,count\nangry,3\n", "no header names one of them `word`"),
+        ("term,count\nangry,3\n", "--column"),
         ("word,pos\nangry,adj\nblue,colour\n", "line 3: unknown pos"),
         ('word,note\n"angry,x\n', "line 2: malformed row"),
         ("word,word\nangry,blue\n", "two columns are named word"),
@@ -91,7 +92,7 @@ def test_text_is_never_taken_for_a_workbook(cli, tmp_path):
     cli("tags", "--out", "tags.xlsx", fails="Name a .csv file")
     (tmp_path / "book.xlsx").write_bytes(b"PK\x03\x04\0")
     for command in (["classify", "--file"], ["evaluate"], ["extract"]):
-        cli(*command, "book.xlsx", fails="Save it as CSV first")
+        cli(*command, "book.xlsx", fails="book.xlsx")
 
 
 def test_a_missing_file(cli):
@@ -116,3 +117,18 @@ def test_a_bad_option_leaves_the_old_file(cli, tmp_path):
     (tmp_path / "tags.csv").write_text("kept")
     cli("tags", "--label", "spiritual", "--out", "tags.csv", fails="unknown label")
     assert (tmp_path / "tags.csv").read_text() == "kept"
+
+
+def test_several_tasks_in_one_table(cli, tmp_path, classifier):
+    cli("tags", "--pos", "adv", "--task", "mental", "--task", "valence", "--ids", "--out", "tags.parquet")
+    table = pd.read_parquet(tmp_path / "tags.parquet").set_index("lemma")
+    [happily] = classifier.classify(["happily"], task="valence", ids=True)
+    assert list(table.loc["happily", ["mental", "valence", "offset"]]) == ["mental", "positive", happily.offset]
+    assert table.loc["happily", "valence_positive"] == happily.probabilities["positive"]
+
+
+@pytest.mark.parametrize("command", ["classify", "classify-text"])
+def test_endless_input_is_streamed_and_a_closed_pipe_is_quiet(command):
+    script = f"yes angry | {COMMAND} {command} --format csv | head -n 30000 | tail -n 1"
+    done = subprocess.run(["sh", "-c", script], capture_output=True, text=True, timeout=120)
+    assert ("angry,adj" in done.stdout, done.stderr) == (True, "")

@@ -1,10 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mindmatter._io.tables import Row, read_table, write_csv
 
 from mindmatter import InputError
 from mindmatter._bundle.labels import Item, Labelled, read_labels
+from mindmatter._io.formats import File, read_rows
+from mindmatter._io.output import write_csv
+from mindmatter._io.rows import Row, Wanted
 from mindmatter_trainer._data.definitions import load_recipe, load_task
 from mindmatter_trainer._training.examples import split, to_examples
 from support import rows_of
@@ -42,6 +44,7 @@ def test_labels_as_people_save_them(tmp_path, content):
         ("synset,label\ncold.a.99,mental\n", "line 2: WordNet 3.0 has no synset"),
         ("term,label\nangry,mental\n", "no header with a column named word"),
         ("word,label\n", "has no rows"),
+        ("word,pos,part of speech,label\nlove,noun,verb,mental\n", "two columns are named pos"),
     ],
 )
 def test_bad_labels_name_the_line(tmp_path, content, cause):
@@ -79,4 +82,4 @@ def test_a_written_cell_is_no_formula_and_reads_back(tmp_path_factory, cell):
     with path.open("w", encoding="utf-8") as file:
         write_csv(file, ["word", "label"], [[cell, "x"]])
     assert rows_of(path)[0]["word"][0] not in "=+-@"
-    assert [row["word"] for row in read_table(path, ["word"], encoding="utf-8")] == [cell]
+    assert [row["word"] for row in read_rows(File(path, encoding="utf-8"), Wanted(("word",)))] == [cell]

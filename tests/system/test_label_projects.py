@@ -1,12 +1,13 @@
 """`mindmatter label` without its page: the loop, the project file and spreadsheets."""
 
+import json
 import sqlite3
 from contextlib import closing
 
 import openpyxl
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
-from mindmatter import Classifier
 from mindmatter_trainer._active.project import Project
 from support import MENTAL, PHYSICAL, rows_of
 
@@ -44,15 +45,18 @@ def test_an_iteration_ends_when_its_quotas_are_full(label, cli, labels_file, tmp
     for iteration in (1, 2):
         answers = [answer for _, number, answer in asks if number == iteration]
         full = [some.count("mental") >= 2 and some.count("physical") >= 3 for some in (answers[:-1], answers)]
-        assert full == [False, True] or len(asks) == len(TRUTH)
+        assert full == [False, True]
     cli("export", "p.db.runs", "--out", "bundle", "--no-table")
-    assert Classifier("bundle").classify(["red"])[0].label in ("mental", "physical")
+    counts = json.loads((tmp_path / "bundle/manifest.json").read_text())["provenance"]["examples"]
+    trained_on = counts["train"]["mental"] + counts["dev"]["mental"]
+    assert trained_on in ((5, 10) if learner == "paper" else (len(asks),))
 
 
 def test_over_quota_labels_are_kept(label, labels_file, tmp_path):
     label("--simulate", labels_file, "--iterations", 1, "--quota", "1,6", "--labels-out", "out.csv")
     rows = rows_of(tmp_path / "out.csv")
-    assert sum(row["label"] == "mental" for row in rows) > 1
+    assert [row["word"] for row in rows] == [word for word, _, _ in asked(tmp_path / "p.db")]
+    assert len(rows) > 7
     assert {row["labelled_by"] for row in rows} == {"simulated (model)"}
     with Project.open(tmp_path / "p.db") as project:
         assert len(project.labels("train", within_quota=True)) == 7
@@ -93,7 +97,7 @@ def test_other_files_and_newer_projects_are_left_alone(label, labels_file, tmp_p
     label("--status", name=labels_file, fails="is not a label project")
     label("--status")
     with closing(sqlite3.connect(tmp_path / "p.db")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     label("--status", fails="Upgrade mindmatter")
 
 
@@ -149,3 +153,23 @@ def test_a_workbook_holds_no_formula_and_comes_back(label, labels_file, tmp_path
     book.save(tmp_path / "batch.xlsx")
     label("--batch-in", "batch.xlsx")
     assert sorted(asked(tmp_path / "p.db")) == [("=1+1", 1, "mental"), ("blue", 1, "physical")]
+
+
+def test_kappa_pairs_answers_by_person_whoever_was_first(label, tmp_path):
+    label("--annotators", 2, "--status")
+    keys = {"a": "1112221111" * 2, "b": "1112222222" * 2}
+    with Project.open(tmp_path / "p.db") as project:
+        for number in range(20):
+            ask = project.add_ask(number, 1)
+            for name in "ab" if number < 10 else "ba":
+                project.answer(ask, name, "model", project.task.labels[int(keys[name][number]) - 1])
+    assert f"kappa {cohen_kappa_score(list(keys['a']), list(keys['b'])):.3f}" in label("--status").out
+
+
+def test_another_recipe_is_refused_and_an_edited_guideline_is_taken(label, cli, tmp_path):
+    label("--status")
+    cli("label", "p.db", "--recipe", "paper", "--status", fails="another --recipe")
+    (tmp_path / "task.toml").write_text('name = "mental"\nlabels = ["mental", "physical"]\nguideline = "Be bold."')
+    assert "edited guideline" in label("--task", "task.toml", "--status").err
+    with Project.open(tmp_path / "p.db") as project:
+        assert project.task.guideline == "Be bold."

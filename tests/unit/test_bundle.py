@@ -5,12 +5,12 @@ import shutil
 import pytest
 
 from mindmatter import BundleError, Classifier
-from mindmatter._bundle.bundle import default_path
+from support import FIXTURES
 
 
 @pytest.fixture
 def bundle(tmp_path):
-    return shutil.copytree(default_path(), tmp_path / "bundle")
+    return shutil.copytree(FIXTURES / "bundle-1", tmp_path / "bundle")
 
 
 def edit(bundle, **changes):
@@ -29,7 +29,7 @@ def test_a_cut_or_missing_file_is_named(bundle, name):
 
 
 def test_a_newer_format_asks_for_an_upgrade(bundle):
-    edit(bundle, format_version=2, tasks="in a new shape")
+    edit(bundle, format_version=3, tasks="in a new shape")
     with pytest.raises(BundleError, match="Upgrade mindmatter"):
         Classifier(bundle)
 
@@ -42,9 +42,9 @@ def test_swapped_labels_are_noticed(bundle):
         Classifier(bundle)
 
 
-def test_a_bundle_outlives_its_lexicon(bundle, classifier, caplog, monkeypatch):
+def test_a_bundle_outlives_its_lexicon(bundle, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("mindmatter"), "propagate", True)
     edit(bundle, lexicon="an earlier one")
-    [live], [stored] = Classifier(bundle).classify(["angry"]), classifier.classify(["angry"])
+    [live], [stored] = (Classifier(one).classify(["angrily"]) for one in (bundle, FIXTURES / "bundle-1"))
     assert "scored live" in caplog.text
     assert live.probabilities == pytest.approx(stored.probabilities, abs=1e-3)

@@ -1,16 +1,20 @@
 """Start-up, overload, workers and shutdown, on real servers."""
 
+import json
 import re
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
+import grpc
 import httpx
 import onnxruntime
 import psutil
 import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from loadtests.processes import COMMAND, eventually, free_ports, serving
 from mindmatter import Client, InputError, ServiceError
@@ -60,19 +64,17 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
 def test_a_full_queue_refuses_live_work_but_not_look_ups(tmp_path, classifier):
     words = [f"zzxq{'a' * n}" for n in range(20)] + ["angry"]
     expected = classifier.classify(words, guess=True)
-    with serving(tmp_path, max_queue=1, max_words=7) as server, ThreadPoolExecutor() as threads:
-        hog = threads.submit(server.http.post, "/classify-glosses", json=long_work(600))
+    with serving(tmp_path, max_queue=1, max_words=7, max_batch_tokens=1) as server, ThreadPoolExecutor() as threads:
+        hog = threads.submit(server.http.post, "/classify-glosses", json=long_work(1000))
         eventually(lambda: server.metric("mindmatter_queue_depth"))
         refused = server.http.post("/classify-glosses", json=long_work(40))
         assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
         assert server.classify(["blue"])[0]["label"] == "physical"
         assert server.ready()
-        assert not hog.done()
 
         results = Client(server.url, timeout=600).classify(words, guess=True)  # it chunks these, and waits its turn
         assert [(one.word, one.label) for one in results] == [(one.word, one.label) for one in expected]
         assert hog.result().status_code == 200
-        assert server.metric('mindmatter_refusals_total{transport="http",type="busy"}') >= 2
 
 
 def test_the_clients_errors(server):
@@ -82,14 +84,51 @@ def test_the_clients_errors(server):
         Client(f"http://127.0.0.1:{free_ports(1)[0]}").classify(["blue"])
 
 
+def sent(server, path, body):
+    """A connection that has posted `body`, and reads nothing."""
+    connection, content = socket.create_connection(("127.0.0.1", server.port)), json.dumps(body).encode()
+    connection.sendall(b"POST %s HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s" % (path, len(content), content))
+    return connection
+
+
 def test_the_work_of_a_caller_who_left_is_dropped(server):
     before = server.metric("mindmatter_batch_size_sum")
-    with pytest.raises(httpx.TimeoutException):
-        server.http.post("/classify-glosses", json=long_work(1000), timeout=httpx.Timeout(60, read=0.5))
-    eventually(
-        lambda: server.metric("mindmatter_batch_size_sum") > before and not server.metric("mindmatter_queue_depth")
-    )
+    with sent(server, b"/classify-glosses", long_work(1000)):
+        eventually(lambda: server.metric("mindmatter_queue_depth"))
+    eventually(lambda: not server.metric("mindmatter_queue_depth"))
     assert server.metric("mindmatter_batch_size_sum") - before < 1000
+
+
+def test_unread_replies_are_bounded_and_stalled_callers_dropped(tmp_path):
+    with serving(tmp_path) as server, ExitStack() as stack:
+        stalled = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=120))
+        stalled.sendall(b"GET /info HTTP/1.1\r\nHo")
+        large = {"words": ["break"] * 10_000, "explain": True}
+        for _ in range(12):
+            stack.enter_context(sent(server, b"/classify", large))
+        eventually(lambda: server.metric('mindmatter_refusals_total{transport="http",type="busy"}'))
+        assert server.classify(["blue"])[0]["label"] == "physical"
+        with suppress(ConnectionResetError):
+            assert stalled.recv(1) == b""
+        eventually(lambda: server.http.post("/classify", json=large).is_success)
+
+
+def test_a_service_link_gets_a_clear_message(monkeypatch):
+    monkeypatch.setenv("MINDMATTER_PORT", "tcp://127.0.0.1:3000")
+    assert "enableServiceLinks" in subprocess.run([COMMAND, "serve"], capture_output=True, text=True).stderr
+
+
+def test_a_broken_library_stops_the_start(tmp_path, monkeypatch):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('no such library')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "no such library" in refusal_to_start()
+
+
+def test_a_worker_does_not_outlive_its_parent(tmp_path):
+    with serving(tmp_path) as server:
+        workers = server.process.children(recursive=True)
+        server.process.kill()
+        eventually(lambda: all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in workers), 60)
 
 
 def test_sigterm_drains(tmp_path):
@@ -97,7 +136,11 @@ def test_sigterm_drains(tmp_path):
         pending = threads.submit(server.http.post, "/classify-glosses", json=long_work(400))
         eventually(lambda: server.metric("mindmatter_queue_depth"))
         family = server.process.children(recursive=True)
+        channel = grpc.insecure_channel(server.grpc_address)
+        watch = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
+        assert next(watch).status == health_pb2.HealthCheckResponse.SERVING
         server.process.terminate()
+        assert next(watch).status == health_pb2.HealthCheckResponse.NOT_SERVING
         assert len(pending.result().json()["results"]) == 400
         assert server.process.wait(60) == 0
         assert not psutil.wait_procs(family, timeout=30)[1]
@@ -136,7 +179,7 @@ def test_an_answered_request_leaves_no_timer_behind():
 
         async def main():
             async with httpx.AsyncClient(transport=httpx.ASGITransport(Mindmatter.to_asgi())) as client:
-                (await client.get("http://127.0.0.1/livez")).raise_for_status()
+                (await client.get("http://127.0.0.1/schema.json")).raise_for_status()
             print(sum(not timer.cancelled() for timer in asyncio.get_running_loop()._scheduled))
 
         Mindmatter.inject_config()

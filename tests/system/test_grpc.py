@@ -27,7 +27,11 @@ def call(channel, name, metadata=(), **fields):
 
 def without_nulls(value):
     if isinstance(value, dict):
-        return {key: without_nulls(one) for key, one in value.items() if one not in (None, [])}
+        return {
+            key: without_nulls(one)
+            for key, one in value.items()
+            if one not in (None, []) and (key, one) != ("start", 0)
+        }
     return [without_nulls(one) for one in value] if isinstance(value, list) else value
 
 
@@ -37,14 +41,16 @@ def without_nulls(value):
         ("Classify", "/classify", {"words": ["Sweeter", "zzxq", "ran"], "explain": True}),
         ("Classify", "/classify", {"words": ["love", "unjoyfulish"], "pos": "noun", "task": "category", "guess": True}),
         ("ClassifyGlosses", "/classify-glosses", {"entries": [{"word": "zorp", "gloss": "very sad"}]}),
-        ("Senses", "/senses", {"words": ["cold", "zzxq"]}),
+        ("ClassifyText", "/classify-text", {"texts": ["😀 Crunchy toast", "Tea"], "tasks": ["mental", "need"]}),
+        ("Classify", "/classify", {"words": ["coffee"], "ids": True}),
+        ("Senses", "/senses", {"words": ["cold", "zzxq"], "ids": True}),
         ("ListTags", "/tags", {"limit": 3, "label": "mental", "level": "sense"}),
         ("Info", "/info", {}),
     ],
 )
 def test_both_transports_give_equal_answers(server, channel, name, path, fields):
     reply = server.http.get(path, params=fields) if path in ("/tags", "/info") else server.http.post(path, json=fields)
-    assert call(channel, name, **fields) == without_nulls(reply.json())
+    assert without_nulls(call(channel, name, **fields)) == without_nulls(reply.json())
 
 
 def test_a_stream_replies_in_order(channel):

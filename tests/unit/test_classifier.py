@@ -1,3 +1,4 @@
+import pickle
 from itertools import islice
 
 import numpy as np
@@ -5,13 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import mindmatter
 from mindmatter import Classifier, InputError, Result
-
-
-def test_the_public_surface():
-    errors = {"MindmatterError", "InputError", "BundleError", "DeviceError", "ServiceError"}
-    assert set(mindmatter.__all__) == {"Classifier", "Client", "Result", "Sense", "Tag", "WordSenses", *errors}
+from mindmatter._text.linker import load_linker
 
 
 def test_the_papers_examples(classifier):
@@ -38,7 +34,8 @@ def test_no_word_changes_its_neighbours(classifier, words):
     ("words", "options", "cause"),
     [
         ("angry", {}, "list of strings"),
-        (["angry", 3], {}, "must be a string"),
+        (["angry", None], {}, r"words\[1\] must be a string"),
+        (["angry"], {"task": ["mental"]}, "one name"),
         (["\ud800"], {}, "invalid Unicode"),
         (["angry"], {"pos": "pronoun"}, "pronoun"),
         (["angry"], {"task": "colour"}, "unknown task"),
@@ -51,17 +48,64 @@ def test_bad_arguments(classifier, words, options, cause):
 
 
 def test_the_table_agrees_with_the_live_model(classifier):
-    rows = list(range(0, classifier._scorer.lexicon.row_count, 997))
+    rows = list(range(0, classifier._scorer.lexicon.row_count, 2999))
     live = Classifier(table=False)
-    scores = [one._run(one._scorer.row_scores(rows)) for one in (classifier, live)]
-    assert live._scorer.table is None
+    scores = [one._run(one._scorer.rows(rows)) for one in (classifier, live)]
+    assert live._scorer.score_table is None
     assert np.abs(scores[0] - scores[1]).max() < 1e-3
 
 
-def test_a_score_does_not_depend_on_its_batch(classifier):
+@pytest.mark.parametrize("model", ["bundle", "linker"])
+def test_a_score_does_not_depend_on_its_batch(classifier, model):
     texts = ["calm", "damp: slightly wet", "epic: " + "very long and winding " * 40, "wary: on one's guard"]
-    alone = np.vstack([classifier._engine.score([text]) for text in texts])
-    assert np.abs(classifier._engine.score(texts) - alone).max() < 1e-5
+    ids, _ = classifier._scorer.tokens.encode(texts)
+    engine = classifier._engine(classifier._scorer.bundle.graphs if model == "bundle" else load_linker().graphs)
+    alone = np.vstack([engine.run([one])[0] for one in ids])
+    assert np.abs(np.vstack(engine.run(ids)) - alone).max() < 1e-5
+
+
+def test_a_classifier_can_be_pickled():
+    classifier = Classifier(overrides=[{"word": "blue", "label": "mental"}])
+    expected = classifier.classify(["blue", "unjoyfulish"], guess=True)
+    assert pickle.loads(pickle.dumps(classifier)).classify(["blue", "unjoyfulish"], guess=True) == expected
+
+
+def test_a_typo_gets_the_intended_words_tags(classifier):
+    guessed = classifier.classify(["recieve", "dissapointed", "hapy"], guess=True)
+    meant = classifier.classify(["receive", "disappointed", "happy"])
+    assert [(one.lemma, one.probabilities) for one in guessed] == [(one.lemma, one.probabilities) for one in meant]
+    assert {one.source for one in guessed} == {"guess"}
+
+
+def test_spellings_of_one_word_have_one_tag(classifier):
+    for pair in (["savor", "savour"], ["color", "colour"], ["realize", "realise"]):
+        first, second = classifier.classify(pair)
+        assert first.probabilities == second.probabilities
+
+
+def test_the_supplement_has_what_wordnet_lacks(classifier):
+    [crunchy] = classifier.classify(["crunchy"], task="property", ids=True)
+    assert (crunchy.label, crunchy.source, crunchy.offset) == ("texture", "supplement", None)
+
+
+def test_ids_are_wordnets(classifier):
+    [coffee] = classifier.classify(["coffee"], ids=True)
+    assert (coffee.offset, coffee.sense_key) == ("07929519-n", "coffee%1:13:00::")
+    assert classifier.senses(["coffee"], ids=True)[0].senses[1].sense_key == "coffee%1:20:00::"
+    assert not hasattr(classifier.classify(["coffee"])[0], "offset")
+
+
+def test_an_override_wins_everywhere():
+    rows = [{"word": "blue", "label": "mental"}, {"synset": "coffee.n.01", "valence": "negative"}]
+    corrected = Classifier(overrides=rows)
+    blue, red = corrected.classify(["Blue", "red"])
+    assert (blue.label, blue.source, red.source) == ("mental", "override", "wordnet")
+    assert {sense.label for sense in corrected.senses(["blue"])[0].senses} == {"mental"}
+    assert "blue" in [tag.lemma for tag in corrected.tags("adj", label="mental", min_probability=1)]
+    words = corrected.classify_text(["I drank coffee from a blue cup."], tasks=["mental", "valence"])[0].words
+    tags = {word.word: word.tags for word in words}
+    assert (tags["blue"]["mental"].label, tags["coffee"]["valence"].label) == ("mental", "negative")
+    assert tags["coffee"]["valence"].source == "override"
 
 
 def test_guess(classifier):

@@ -8,7 +8,7 @@ from mindmatter import DeviceError
 from mindmatter._inference import engine as _engine
 from mindmatter._inference.engine import CPU, CUDA, Engine
 
-TEXTS = [f"word {n}: " + "a gloss " * n for n in range(9)]
+INPUTS = [[101, *range(2000, 2000 + 2 * n), 102] for n in range(9)]
 
 
 class FaultyGpu:
@@ -28,18 +28,27 @@ class FaultyGpu:
         return [self.session.run(names, inputs)[0] + self.drift]
 
 
+@pytest.fixture(scope="module")
+def graphs(classifier):
+    """With the exact graph on both devices, their scores are equal."""
+    return classifier._scorer.wordnet_graphs
+
+
+@pytest.fixture(scope="module")
+def cpu(graphs):
+    return _engine.open_session(graphs.exact, CPU, 1)
+
+
 @pytest.fixture
-def gpu(monkeypatch, classifier):
-    cpu = _engine.open_session(classifier._scorer.bundle.path / "model.onnx", CPU, 1)
+def gpu(monkeypatch, cpu):
     gpu = FaultyGpu(cpu)
     monkeypatch.setattr(_engine, "open_session", lambda model, provider, threads: gpu if provider == CUDA else cpu)
     return gpu
 
 
 @pytest.fixture
-def open_engine(classifier):
-    planner = classifier._scorer
-    return lambda device, **options: Engine(planner.bundle.path, planner.tokens, device, **options)
+def open_engine(graphs):
+    return lambda device, **options: Engine(graphs, device, **options)
 
 
 @pytest.mark.parametrize(
@@ -56,8 +65,8 @@ def test_cuda_counts_only_if_the_warm_up_really_runs(gpu, open_engine, name, val
 def test_out_of_memory_splits_the_batch_first(gpu, open_engine):
     engine = open_engine("auto")
     gpu.fits, gpu.sizes = 3, []
-    np.testing.assert_allclose(engine.score(TEXTS), open_engine("cpu").score(TEXTS), atol=1e-5)
-    assert (engine.provider, sum(gpu.sizes)) == (CUDA, len(TEXTS))
+    np.testing.assert_allclose(engine.run_sorted(INPUTS), open_engine("cpu").run_sorted(INPUTS), atol=1e-5)
+    assert (engine.provider, sum(gpu.sizes)) == (CUDA, len(INPUTS))
 
 
 @pytest.mark.parametrize(("name", "value"), [("fault", "illegal memory access"), ("fits", 0)])
@@ -65,7 +74,7 @@ def test_a_failed_gpu_hands_over_and_loses_nothing(gpu, open_engine, name, value
     fallbacks = []
     engine = open_engine("cuda", on_fallback=lambda: fallbacks.append(1))
     setattr(gpu, name, value)
-    np.testing.assert_allclose(engine.score(TEXTS), open_engine("cpu").score(TEXTS), atol=1e-5)
+    np.testing.assert_allclose(engine.run_sorted(INPUTS), open_engine("cpu").run_sorted(INPUTS), atol=1e-5)
     assert (engine.provider, fallbacks) == (CPU, [1])
 
 
@@ -73,7 +82,7 @@ def test_a_failed_gpu_hands_over_and_loses_nothing(gpu, open_engine, name, value
 @pytest.mark.skipif(CUDA not in onnxruntime.get_available_providers(), reason="needs onnxruntime-gpu and a GPU")
 def test_a_real_gpu_agrees_with_the_cpu(open_engine):
     engine = open_engine("cuda")
-    scores = engine.score(TEXTS)
-    np.testing.assert_allclose(scores, open_engine("cpu").score(TEXTS), atol=1e-4)
-    np.testing.assert_allclose(scores, np.vstack([engine.score([text]) for text in TEXTS]), atol=1e-5)
+    scores = engine.run_sorted(INPUTS)
+    np.testing.assert_allclose(scores, open_engine("cpu").run_sorted(INPUTS), atol=1e-4)
+    np.testing.assert_allclose(scores, np.vstack([engine.run([ids]) for ids in INPUTS]), atol=1e-5)
     assert engine.provider == CUDA

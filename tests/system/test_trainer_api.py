@@ -1,0 +1,58 @@
+"""The trainer from Python, as in a notebook."""
+
+import pandas as pd
+import pytest
+import spacy
+
+import mindmatter_trainer as trainer
+from mindmatter import Classifier, InputError
+from support import FIXTURES, MENTAL, PHYSICAL
+
+TEMPERATURE = {"name": "heat", "labels": ["hot", "cold"]}
+HEAT = dict.fromkeys(["hot", "boiling", "scorching", "fiery", "sweltering", "burning"], "hot")
+HEAT |= dict.fromkeys(["cold", "icy", "freezing", "chilly", "frosty", "wintry"], "cold")
+
+
+def test_from_a_data_frame_to_a_scored_bundle(tmp_path, tiny_base):
+    reviews = pd.DataFrame({"text": [f"It was a very {word} thing." for word in MENTAL + PHYSICAL]})
+    pool = trainer.extract(reviews)
+    labels = trainer.label(pool, lambda asked: "mental" if asked.word in MENTAL else "physical", base=str(tiny_base))
+    assert {one.word for one in labels} == {row.word for row in pool}
+    run = trainer.train(pd.DataFrame(labels), tmp_path / "run", base=str(tiny_base), epochs=1)
+    bundle = trainer.export(run, tmp_path / "bundle", table=False)
+    assert (Classifier(bundle).model, trainer.evaluate(labels, bundle).count) == (bundle.id, len(labels))
+    with pytest.raises(InputError, match="name, a file or a mapping"):
+        trainer.label(pool, labels, task=["mental"])
+
+
+def test_a_head_is_added_to_the_shipped_bundle(tmp_path, classifier):
+    run = trainer.train(HEAT, tmp_path / "run", task=TEMPERATURE, start_from="default")
+    bundle = trainer.export(run, tmp_path / "bundle")
+    table, live = Classifier(bundle), Classifier(bundle, table=False)
+    for one in (table, live):
+        assert [result.label for result in one.classify(["blazing", "frigid"], task="heat")] == ["hot", "cold"]
+    for task in classifier.tasks:
+        assert table.classify(MENTAL + PHYSICAL, task=task) == classifier.classify(MENTAL + PHYSICAL, task=task)
+    built = trainer.build_graph(["The soup was icy."], tmp_path / "graph", model=bundle, task="heat", min_count=1)
+    assert built.graph.nodes["icy.adj"]["heat"] == "cold"
+
+
+def test_a_task_of_a_format_1_bundle_is_corrected(tmp_path):
+    before = Classifier(FIXTURES / "bundle-1")
+    run = trainer.train({"upward": "mental", "upwards": "mental"}, tmp_path / "run", start_from=FIXTURES / "bundle-1")
+    after = Classifier(trainer.export(run, tmp_path / "bundle"))
+    old, new = (one.classify(["upward"])[0].probabilities["mental"] for one in (before, after))
+    assert new > old
+    assert after.tasks == before.tasks
+
+
+def test_the_spacy_component_is_found_by_its_name():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("mindmatter", config={"tasks": ["mental", "property"]})
+    doc = nlp("😀 The hot dog was salty.")
+    assert [(span.text, span._.tags["property"]) for span in doc.spans["mindmatter"]] == [
+        ("hot dog", "thing"),
+        ("salty", "taste"),
+    ]
+    assert (doc[1]._.synset, doc[2]._.synset) == (None, doc[3]._.synset)
+    assert spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())[5]._.mindmatter["pos"] == "adj"
