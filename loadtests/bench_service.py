@@ -13,7 +13,7 @@ from mindmatter import Classifier
 
 from .figures import Figure, in_turns, median_seconds, ratio
 from .peers import bare_uvicorn, infinity
-from .processes import Server, serving
+from .processes import Server, eventually, own_megabytes, serving
 from .workload import Workload
 from .wrk import Load, wrk
 
@@ -47,16 +47,22 @@ def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
     texts = [f"{entry['word']}: {entry['gloss']}" for entry in entries]
     inputs = [{"model": "peer", "input": texts[start : start + SIZE]} for start in range(0, len(texts), SIZE)]
     with serving(folder, "--device", "cpu") as server:
-        with infinity(folder) as peer:
+        with infinity(folder, "torch") as peer, infinity(folder, "optimum") as onnx_peer:
             sides: dict[str, tuple[Server, str, Sequence[object]]] = {
-                "Infinity": (peer, "/classify", inputs),
+                "Infinity, torch": (peer, "/classify", inputs),
+                "Infinity, ONNX": (onnx_peer, "/classify", inputs),
                 "mindmatter, known words": (server, "/classify", known),
                 "mindmatter, live": (server, "/classify-glosses", live),
             }
-            curves, peer_memory = _sweep(2 * seconds, sides), peer.worker_megabytes()
-        theirs, table, model = map(_best, curves.values())
-        yield ratio("Known words against Infinity", table, theirs, "words/s", "≥ 500×")
-        yield ratio("Live path against Infinity", model, theirs, "words/s", "≥ 3×")
+            curves, peer_memory = _sweep(seconds, sides), peer.worker_megabytes()
+        theirs, their_onnx, table, model = map(_best, curves.values())
+        yield ratio("Known words against Infinity's torch engine", table, theirs, "words/s", "≥ 2,500×")
+        yield ratio("Glosses against Infinity's torch engine", model, theirs, "glosses/s", "≥ 3×; ≥ 6× as shipped")
+        yield ratio("Glosses against Infinity's ONNX engine", model, their_onnx, "glosses/s", "> 1×")
+        for name in ("Infinity, torch", "mindmatter, live"):
+            one, *_, eight = (SIZE * load.rate for load in curves[name])
+            yield ratio(f"{name}: 8 connections against 1", eight, one, "glosses/s", "")
+        wrk(server, "/classify-text", [{"texts": [text]} for text in workload.texts(500)], 8, seconds)
         steady, alone = in_turns(3, lambda: _steady_rate(server, live, seconds), lambda: _alone(classifier, texts))
         yield ratio("Live path against ONNX Runtime alone", steady, alone, "words/s", "≥ 0.85×")
         yield _cpu_per_request(server, known, folder, seconds)
@@ -68,9 +74,21 @@ def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
         unbatched = wrk(server, "/classify-glosses", singles, 32, seconds).rate
     yield ratio("32 clients of one entry, against batching off", batched, unbatched, "words/s", "≥ 1.3×")
     yield Figure(
-        "Memory of a worker, after all of these", f"Infinity: {peer_memory:.0f} MB", f"{memory:.0f} MB", "≤ 400 MB"
+        "A worker's memory, after all of these", f"Infinity: {peer_memory:.0f} MB", f"{memory:.0f} MB", "≤ 350 MB"
     )
+    yield _second_worker(folder, live[0])
     _plot(curves, folder / "latency.png")
+
+
+def _second_worker(folder: Path, body: object) -> Figure:
+    def megabytes(workers: int) -> float:
+        with serving(folder, "--device", "cpu", "--workers", workers) as server:
+            eventually(lambda: server.log.read_text().count("Serving ") == workers)
+            wrk(server, "/classify-glosses", [body], 8, 2)
+            return sum(map(own_megabytes, server.process.children()))
+
+    one, two = megabytes(1), megabytes(2)
+    return ratio("The memory that a second worker adds, against the first's", two - one, one, "MB", "< 1×")
 
 
 def _steady_rate(server: Server, live: Sequence[object], seconds: int) -> float:
@@ -87,8 +105,8 @@ def _steady_rate(server: Server, live: Sequence[object], seconds: int) -> float:
 
 
 def _alone(classifier: Classifier, texts: list[str]) -> float:
-    engine = classifier._engine
-    inputs, _ = engine.tokens.encode(texts[:2000])
+    engine = classifier._engine(classifier._scorer.bundle.graphs)
+    inputs, _ = classifier._scorer.tokens.encode(texts[:2000])
     return len(inputs) / median_seconds(lambda: engine.run_sorted(inputs), 1)
 
 
@@ -96,7 +114,7 @@ def _cpu_per_request(server: Server, known: Sequence[object], folder: Path, seco
     with bare_uvicorn(folder, server.http.post("/classify", json=known[0]).text) as bare:
         loads = [wrk(one, "/classify", known, 8, seconds) for one in (server, bare)]
     ours, floor = (1e6 * load.cpu_seconds / load.requests for load in loads)
-    return ratio("CPU a request against bare uvicorn", ours, floor, "µs", "≤ 8×")
+    return ratio("CPU a request against bare uvicorn", ours, floor, "µs", "≤ 2.5×")
 
 
 def _under_saturation(server: Server, known: Sequence[object], live: Sequence[object], seconds: int) -> Figure:

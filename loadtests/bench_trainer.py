@@ -9,18 +9,19 @@ from pathlib import Path
 
 import nltk
 import psutil
-from mindmatter_trainer._corpus.documents import plain_text, read_documents
 
 from mindmatter import Classifier
+from mindmatter._io.documents import read_documents
 from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter_trainer._active.loop import Loop
 from mindmatter_trainer._active.project import Project
 from mindmatter_trainer._active.settings import Settings
+from mindmatter_trainer._corpus.tagging import plain_text
 from mindmatter_trainer._data.definitions import load_recipe, load_task
 from mindmatter_trainer._data.pool import read_pool
 
 from .figures import Figure, median_seconds, ratio
-from .processes import COMMAND, Server, family, free_ports, running
+from .processes import COMMAND, Server, family, free_ports, own_megabytes, running
 
 POOL_SIZE = 7292
 
@@ -28,15 +29,15 @@ POOL_SIZE = 7292
 def _measure(folder: Path, command: str, documents: Sequence[str]) -> tuple[float, float]:
     """Seconds for the whole command, and the peak megabytes of all its processes."""
     (corpus := folder / "corpus.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in documents))
-    started, peak, log = time.perf_counter(), 0, folder / f"{command}.log"
+    started, peak, log = time.perf_counter(), 0.0, folder / f"{command}.log"
     with running([COMMAND, command, corpus], log, cwd=folder) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(one.memory_info().rss for one in family(process)))
-            time.sleep(0.1)
+                peak = max(peak, sum(map(own_megabytes, family(process))))
+            time.sleep(0.5)
     if process.returncode:
         raise RuntimeError(log.read_text())
-    return time.perf_counter() - started, peak / 1e6
+    return time.perf_counter() - started, peak
 
 
 def _plain_loop(documents: Sequence[str]) -> Counter[str]:
@@ -53,10 +54,14 @@ def corpus_figures(folder: Path, corpus: Path) -> Iterator[Figure]:
     speeds = len(documents) / once[0], len(documents) / plain
     yield ratio("`extract` against a plain NLTK loop", *speeds, "documents/s", "≥ 1.7×")
     yield ratio("`extract`, memory on ten times the corpus", tenfold[1], once[1], "MB", "flat")
-    once, tenfold = (_measure(folder, "graph", documents * n) for n in (1, 10))
+    once, tenfold = (_measure(folder, "graph", documents[: len(documents) // n]) for n in (10, 1))
+    speed = len(documents) / tenfold[0]
+    yield Figure(
+        "`graph`, the paper's 568,454 reviews", f"{speed:.0f} documents/s", f"{568_454 / speed / 3600:.1f} h", ""
+    )
     yield ratio("`graph`, time on ten times the corpus", tenfold[0], once[0], "s", "≤ 10×")
     yield ratio("`graph`, memory on ten times the corpus", tenfold[1], once[1], "MB", "bounded")
-    whole, half = (_measure(folder, "graph", [" ".join(documents[: len(documents) // n])])[0] for n in (2, 4))
+    whole, half = (_measure(folder, "graph", [" ".join(documents[: len(documents) // n])])[0] for n in (10, 20))
     yield ratio("`graph`, time on one enormous review against half of it", whole, half, "s", "≤ 2×")
 
 

@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from pathlib import Path
 
 from mindmatter._bundle.bundle import open_bundle
+from mindmatter_trainer._data.definitions import load_recipe
 
 from .processes import Server, free_ports, running
 
@@ -23,17 +25,26 @@ def bare_uvicorn(folder: Path, body: str) -> Iterator[Server]:
 
 
 @contextmanager
-def infinity(folder: Path) -> Iterator[Server]:
+def infinity(folder: Path, engine: str) -> Iterator[Server]:
     """Infinity with the shipped bundle's encoder and token limit. Its head is untrained, which costs the same."""
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-    manifest, model = open_bundle().manifest, folder / "encoder"
-    base, labels = manifest.provenance["recipe"]["base"], dict(enumerate(manifest.tasks[0].labels))
-    AutoModelForSequenceClassification.from_pretrained(base, id2label=labels).save_pretrained(model)
-    AutoTokenizer.from_pretrained(base, model_max_length=manifest.input.max_tokens).save_pretrained(model)
-    [port], log = free_ports(1), folder / "infinity.log"
-    options = ["--engine", "torch", "--device", "cpu", "--no-bettertransformer", "--log-level", "warning"]
-    where = ["--model-id", model, "--served-model-name", "peer", "--host", "127.0.0.1", "--port", port]
+    [port], log = free_ports(1), folder / f"infinity-{engine}.log"
+    options = ["--engine", engine, "--device", "cpu", "--no-bettertransformer", "--log-level", "warning"]
+    where = ["--model-id", _encoder(folder), "--served-model-name", "peer", "--host", "127.0.0.1", "--port", port]
     arguments = [ROOT / ".venv-peer/bin/infinity_emb", "v2", *options, *where]
     with running(arguments, log, cwd=folder, env=os.environ | {"DO_NOT_TRACK": "1"}) as process:
         yield Server(process, log, port, probe="/health")
+
+
+@cache
+def _encoder(folder: Path) -> Path:
+    """For both of Infinity's engines."""
+    from optimum.exporters.onnx import main_export
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    manifest, model, base = open_bundle().manifest, folder / "encoder", load_recipe("default").base
+    labels = dict(enumerate(manifest.tasks[0].labels))
+    AutoModelForSequenceClassification.from_pretrained(base, id2label=labels).save_pretrained(model)
+    AutoTokenizer.from_pretrained(base, model_max_length=manifest.input.max_tokens).save_pretrained(model)
+    with redirect_stdout(sys.stderr):
+        main_export(str(model), model, task="text-classification", do_validation=False)
+    return model

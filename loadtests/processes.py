@@ -35,6 +35,12 @@ def family(process: psutil.Process) -> list[psutil.Process]:
     return [process, *process.children(recursive=True)]
 
 
+def own_megabytes(process: psutil.Process) -> float:
+    """With a share of the pages that it has in common with others, where the system can tell."""
+    memory = process.memory_full_info()
+    return getattr(memory, "pss", memory.rss) / 1e6
+
+
 @contextmanager
 def running(arguments: Sequence[object], log: Path, **options: Any) -> Iterator[psutil.Popen]:
     """A process that is ended afterwards, with all that it started."""

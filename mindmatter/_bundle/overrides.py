@@ -59,7 +59,7 @@ class Overrides:
     def _shares_of(self, one: Labelled) -> Shares:
         """A refinement's label implies its parent's: what is an `emotion` is `mental`."""
         labels = dict(one.labels)
-        for name in reversed(self._heads):
+        for name in reversed(list(self._heads)):
             refines = self._heads[name].task.refines
             if name in labels and refines and labels.setdefault(refines.task, refines.label) != refines.label:
                 raise InputError(

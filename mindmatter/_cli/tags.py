@@ -51,14 +51,16 @@ def tags(
         if out is None:
             raise InputError("Parquet needs a file. Name one with --out.")
         numbers = {f"{name}_{one}" for name in names for one in classifier.tasks[name]}
-        return write_parquet(out, header, header[len(fields) + 1 :] if len(names) == 1 else numbers, rows)
+        write_parquet(out, header, header[len(fields) + 1 :] if len(names) == 1 else numbers, rows)
+        return
     with ExitStack() as stack:
         if out:
             stack.enter_context(redirect_stdout(stack.enter_context(replacing(out))))
         if format == "csv":
-            return write_csv(sys.stdout, header, rows)
-        objects: Iterator[Any] = found if len(names) == 1 else (dict(zip(header, row, strict=True)) for row in rows)
-        return sys.stdout.writelines(orjson.dumps(one).decode() + "\n" for one in objects)
+            write_csv(sys.stdout, header, rows)
+        else:
+            objects = found if len(names) == 1 else (dict(zip(header, row, strict=True)) for row in rows)
+            sys.stdout.writelines(orjson.dumps(one).decode() + "\n" for one in objects)
 
 
 def _cells(tag: Tag | Sense) -> list[Any]:

@@ -91,7 +91,8 @@ class Finder:
         self, phrases: tuple[tuple[str, int], ...], discount: Mapping[tuple[int, int], int] | None = None
     ) -> Candidates:
         """`discount` takes uses of (entry, sense) off WordNet's counts, which were made from the training text."""
-        choices, features = [], []
+        choices: list[tuple[int, int, int]] = []
+        features: list[list[float]] = []
         for key, length in phrases:
             for entry in self._entries(key):
                 uses = self._lexicon.sense_uses(entry)

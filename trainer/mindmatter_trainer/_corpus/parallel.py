@@ -23,7 +23,8 @@ from mindmatter._lexicon.lexicon import load_lexicon
 
 from .._progress import STDERR, say
 
-D, T = TypeVar("D"), TypeVar("T")
+D = TypeVar("D")
+T = TypeVar("T")
 _SECONDS_BETWEEN_LINES = 30
 _CHUNK_CHARACTERS = 60_000
 

@@ -89,8 +89,8 @@ def _accuracy(outcomes: Sequence[_Outcome]) -> Accuracy | None:
     right = sum(one.right for one in outcomes)
     low, high = binomtest(right, count).proportion_ci(method="wilson")
     first_sense = sum(one.first_sense_right for one in outcomes) / count
-    shares = [round(float(share), 3) for share in (right / count, low, high)]
-    return Accuracy(count, *shares, left_out=sum(one.left_out for one in outcomes), first_sense=round(first_sense, 3))  # type: ignore[misc]
+    accuracy, low, high, first_sense = (round(float(share), 3) for share in (right / count, low, high, first_sense))
+    return Accuracy(count, accuracy, low, high, sum(one.left_out for one in outcomes), first_sense)
 
 
 def text_summary(found: TextEvaluation) -> str:

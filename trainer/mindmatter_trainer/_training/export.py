@@ -41,7 +41,9 @@ def export(run_folder: Path, out: Path, table: bool = True, report: Sequence[Dat
         round_weights(network)
     with staged(out) as folder:
         pooled = network.embeddings(sample if table else checked, exact=True)
-        write_graphs(network, vector_basis(pooled, [head.weight.detach().numpy() for head in network.heads]), folder)
+        write_graphs(
+            network, vector_basis(pooled, [next(head.parameters()).detach().numpy() for head in network.heads]), folder
+        )
         (folder / FILE_NAMES["tokenizer"]).write_text(network.tokenizer.backend_tokenizer.to_str(), "utf-8")
         scorer = Scorer(Bundle(folder, listing_files(_manifest(run, folder), folder)))
         manifest, graphs = scorer.bundle.manifest, scorer.bundle.graphs

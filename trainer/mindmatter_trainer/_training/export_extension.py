@@ -75,8 +75,8 @@ def _write_table(origin: Scorer, result: Scorer, run: Extension, run_folder: Pat
         readings = read_rows(result, exact_engine(result.bundle.graphs.exact), read, run_folder)
         return write_table(result, full_table(result, rows, read, readings), read, readings, result.bundle.path)
     scores = np.pad(stored.scores, [(0, 0), (0, result.width - origin.width)])
-    for name, head in run.heads.items():
-        scores[:, result.heads[name].columns] = softmax(stored.vectors @ np.array(head[:-1]) + head[-1], axis=1)
+    for name, (*weights, bias) in run.heads.items():
+        scores[:, result.heads[name].columns] = softmax(stored.vectors @ np.array(weights) + bias, axis=1)
     readings = Readings(scores, stored.vectors)
     table, before = full_table(result, rows, read, readings), origin.score_table
     for head in origin.heads.values():
