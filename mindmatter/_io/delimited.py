@@ -44,12 +44,18 @@ def delimited_rows(
         raise reading.no_column(f"It begins with {first[:100]!r}." if first else "It is empty.")
     layout, separator = found
     count_titles([split_line(line, separator) for line in start], layout, reading)
-    below = (line.rstrip(" \n\x1a") + "\n" for line in chain(start[layout.first :], lines))
+    below = map(_trimmed, chain(start[layout.first :], lines))
     if separator == "\t" and quotes != "quoted":
         grid = _tabbed_cells(below, layout, reading, quotes == "plain")
     else:
         grid = _quoted_cells(below, layout, reading, separator)
     return grid_rows(_with_one_separator(grid, len(layout.columns), separator, reading), layout, reading)
+
+
+def _trimmed(line: str) -> str:
+    """Spaces after a closing quote would be an error. Any others may lie within a cell, and are kept."""
+    trimmed = line.rstrip(" \n\x1a")
+    return (trimmed if trimmed.endswith('"') and not trimmed.endswith('""') else line.rstrip("\n\x1a")) + "\n"
 
 
 def _quoted_cells(

@@ -42,7 +42,7 @@ def test_labels_as_people_save_them(tmp_path, content):
         ("word,label,mental\nangry,mental,0.1\n", "line 2: .*favour another"),
         ("word,label,mental\nangry,mental,90\n", "line 2: mental must be a probability"),
         ("synset,label\ncold.a.99,mental\n", "line 2: WordNet 3.0 has no synset"),
-        ("term,label\nangry,mental\n", "no header with a column named word"),
+        ("term,label\nangry,mental\n", "no header names one of them `word`"),
         ("word,label\n", "has no rows"),
         ("word,pos,part of speech,label\nlove,noun,verb,mental\n", "two columns are named pos"),
     ],

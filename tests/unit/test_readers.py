@@ -112,7 +112,7 @@ def test_a_word_file_with_no_known_column_asks_for_it(cli, name):
 
 
 def test_a_file_of_unknown_words_gets_a_warning(cli, tmp_path):
-    (tmp_path / "words.csv").write_text("word,term\n1,angry\n2,blue\n3,wet\n")
+    (tmp_path / "words.csv").write_text("word,term\n731,angry\n732,blue\n733,wet\n")
     assert "they are numbers" in cli("classify", "--file", "words.csv").err
 
 
