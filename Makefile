@@ -33,7 +33,7 @@ spacy-model: .venv/.developing
 	$(BIN)/python tools/spacy_model.py
 
 # Both go on from where they stopped. REPORT names labels files to score for the model card.
-LABELS := $(addprefix models/labels/,adjectives.csv words.csv senses.csv attributes.csv graph_tags.csv)
+LABELS := $(addprefix models/labels/,adjectives.csv words.csv senses.csv attributes.csv graph_tags.csv teachers.csv)
 TASKS := $(addprefix --task ,mental category attribute valence property emotion need)
 model: .venv/.developing
 	$(BIN)/mindmatter train $(LABELS) $(TASKS) --recipe models/recipe.toml \
