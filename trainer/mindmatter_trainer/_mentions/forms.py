@@ -12,15 +12,16 @@ Form = Literal["plain", "negated", "excess", "wished"]
 _DENYING_PHRASES = ("far from", "less than", "anything but", "nowhere near", "no longer", "not so", "nothing")
 _PASS_NEGATION_DOWN = frozenset(["think", "say", "find", "call", "believe", "consider", "feel", "seem", "make", "get"])
 _HOLDING_VERBS = LINKING_VERBS | {"have", "leave", "notice", "find", "get", "contain"}
-_DEGREES = frozenset(
+_BETWEEN = frozenset(
     ["very", "that", "so", "too", "as", "overly", "at", "all", "even", "really", "quite", "being", "a"]
 )
+_MISSPELT_TOO = frozenset(f"{word} to" for word in ("is", "was", "are", "were", "'s", "way", "bit", "little", "just"))
 _FARTHEST_BACK = 5  # tokens
 
 
 def form_of(token: Token) -> Form:
     if _is_negated(token):
-        return "negated"
+        return "plain" if _is_emphatic(token) else "negated"
     if is_in_excess(token):
         return "excess"
     return "wished" if _is_wished(token) else "plain"
@@ -32,7 +33,7 @@ def is_comparative(token: Token) -> bool:
 
 def is_in_excess(token: Token) -> bool:
     previous = _before(token, 1)
-    is_misspelt = previous == "to" and token.pos_ == "ADJ" and token.dep_ != "amod"
+    is_misspelt = _before(token, 2) in _MISSPELT_TOO and word_of(token).pos == "adj"
     if previous in EXCESS or is_misspelt or _before(token, 2) in ("too much", "too many"):
         return True
     is_bare = token.dep_ == "conj" and previous in ("and", "or") and token.head.i == token.i - 2
@@ -68,13 +69,13 @@ def _clause(token: Token) -> list[Token]:
 
 def _is_negated(token: Token) -> bool:
     if _follows_a_denial(token):
-        return not _is_emphatic(token)
+        return True
     step = token
     while not _has_negation(step, token):
         if not _shares_negation_with_head(step, token):
             return False
         step = step.head
-    return not _is_emphatic(token)
+    return True
 
 
 def _follows_a_denial(token: Token) -> bool:
@@ -84,7 +85,7 @@ def _follows_a_denial(token: Token) -> bool:
         previous = _before(here, 1)
         if previous in (*NEGATIONS, "without", "nothing") or _before(here, 2) in _DENYING_PHRASES:
             return True
-        if previous not in _DEGREES:
+        if previous not in _BETWEEN:
             return False
     return False
 

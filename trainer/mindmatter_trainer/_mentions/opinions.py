@@ -9,20 +9,21 @@ from spacy.tokens import Span, Token
 from .forms import Form, form_of, is_about_you, is_comparative, is_in_doubt, is_in_excess
 from .parsing import Word, word_of
 from .things import (
-    MODIFIERS,
     children,
     described_by,
     first_conjunct,
     is_noun,
     is_person,
     named,
+    noun_after,
     objects_of,
     subject_of,
 )
-from .word_lists import INTENTS, LIGHT_VERBS, LINKING_VERBS, LUKEWARM, SILENT, VERDICTS
+from .word_lists import DEGREES, INTENTS, LIGHT_VERBS, LINKING_VERBS, SILENT, SPEEDS, VERDICTS, WORKING_VERBS
 
 Role = Literal["property", "reaction"]
 _LEANS, _STRONG = 0.25, 0.55  # valence that gives an adjective a sign, and that makes a verb or a noun an opinion
+_HARMFUL = 0.4
 _SENSES = ("size", "texture", "taste", "smell", "sound", "temperature", "motion", "condition")
 
 
@@ -64,11 +65,19 @@ def _said_by(token: Token) -> _Said | None:
         return None
     if _is_adjective(token, word):
         return _by_adjective(token, word)
+    if token.lower_ == "like" and token.pos_ != "VERB" and _follows_the_writer(token):
+        return _Said("reaction", children(token, "pobj"), 1)
     if token.pos_ == "VERB" or (word.pos == "verb" and token.dep_ == "ROOT"):
         return _by_verb(token, word)
     if token.pos_ in ("ADV", "ADJ", "INTJ"):
         return _by_adverb(token, word)
     return _by_noun(token, word) if is_noun(token) else None
+
+
+def _follows_the_writer(token: Token) -> bool:
+    """As in "I really like", which the parser often takes for a preposition."""
+    before = [one for one in token.doc[max(token.sent.start, token.i - 3) : token.i] if one.pos_ != "ADV"]
+    return bool(before) and before[-1].lower_ in ("i", "we")
 
 
 def _is_adjective(token: Token, word: Word) -> bool:
@@ -82,11 +91,11 @@ def _is_adjective(token: Token, word: Word) -> bool:
 
 def _by_adjective(token: Token, word: Word) -> _Said | None:
     described = described_by(token)
-    is_attributive = first_conjunct(token).dep_ in MODIFIERS
+    is_attributive = noun_after(token) is not None
     if described and is_person(described[0]) and not is_attributive:
         return _of_a_person(token, word, described)
-    if word.lemma in VERDICTS | LUKEWARM:
-        is_of_a_rival = is_comparative(token) and is_attributive
+    if word.lemma in VERDICTS:
+        is_of_a_rival = is_comparative(token) and (is_attributive or not described)
         return None if is_of_a_rival else _Said("reaction", described, word.valence)
     if word.label("category") == "emotion" and abs(word.valence) > _STRONG:
         return _Said("reaction", objects_of(token) or described, word.valence)
@@ -118,23 +127,35 @@ def _of_a_person(token: Token, word: Word, people: list[Token]) -> _Said | None:
 def _by_verb(token: Token, word: Word) -> _Said | None:
     subject = subject_of(token)
     if sign := _intent(token):
-        return _Said("reaction", objects_of(token), sign)
-    if word.lemma in LIGHT_VERBS or token.lemma_ in LIGHT_VERBS or abs(word.valence) < _STRONG:
+        return None if _is_the_readers(token) else _Said("reaction", objects_of(token), sign)
+    if token.lemma_ in WORKING_VERBS and form_of(token) == "negated" and subject and not is_person(subject):
+        return _Said("property", described_by(token), 1)
+    if word.lemma in LIGHT_VERBS or token.lemma_ in LIGHT_VERBS or -_HARMFUL < word.valence < _STRONG:
         return None
     is_passive = token.tag_ == "VBN" and not children(token, "dobj")
     by_someone = subject is None or is_person(subject) or subject.lower_ == "they"
     if word.label("mental") == "mental" and word.label("emotion") != "none":
-        if is_about_you(token) and not any(one.lower_ in ("will", "'ll", "wo") for one in children(token, "aux")):
+        if _is_the_readers(token):
             return None
         feels = by_someone or bool(children(token, "dobj") and not is_person(children(token, "dobj")[0]))
         return _Said("reaction", objects_of(token) if feels or subject is None else [subject], word.valence)
-    if subject is not None and not by_someone and (is_passive or not children(token, "dobj")):
+    if word.valence < 0 and not by_someone and (is_passive or not children(token, "dobj")):
         return _Said("property", described_by(token), word.valence)
+    if word.valence < -_STRONG and subject is not None and subject.lower_ not in ("i", "we", "you"):
+        return _Said("reaction", children(token, "dobj"), word.valence) if children(token, "dobj") else None
     return None
+
+
+def _is_the_readers(verb: Token) -> bool:
+    """ "You will love it" is praise, but "whatever you like" is not."""
+    return is_about_you(verb) and not any(one.lower_ in ("will", "'ll", "wo", "would") for one in children(verb, "aux"))
 
 
 def _intent(verb: Token) -> int:
     """The sign of what the writer will do, such as "buy again", or 0."""
+    is_command = verb.tag_ == "VB" and subject_of(verb) is None and not children(verb, "aux")
+    if verb.lemma_.lower() == "try" and is_command and children(verb, "dobj") and not is_in_doubt(verb):
+        return 1
     needed, sign = INTENTS.get(verb.lemma_.lower(), ([], 0))
     beside = {one.lower_ for one in verb.children}
     if verb.lemma_ in ("come", "go") and not beside & {"will", "'ll", "would", "wo", "never"}:
@@ -143,19 +164,29 @@ def _intent(verb: Token) -> int:
 
 
 def _by_adverb(token: Token, word: Word) -> _Said | None:
-    """As in "it works perfectly"."""
+    """As in "it works perfectly", "poorly made" and "reasonably priced"."""
     verb = token.head
-    if word.lemma not in VERDICTS or verb.pos_ != "VERB" or token.i < verb.i or token.nbor(-1).lower_ == "as":
+    is_participle = verb.lower_.endswith("ed") or verb.tag_ == "VBN"
+    if (
+        token.dep_ != "advmod"
+        or not (verb.pos_ == "VERB" or is_participle)
+        or token.nbor(-bool(token.i)).lower_ == "as"
+    ):
         return None
     subject = subject_of(verb)
-    if is_comparative(token) or subject is None or is_person(subject):
+    is_of_making = is_participle and abs(token.i - verb.i) == 1 and word_of(verb).label("category") != "emotion"
+    is_of_working = token.i > verb.i and (verb.lemma_ in WORKING_VERBS or not (subject is None or is_person(subject)))
+    if not (is_of_making or is_of_working):
         return None
-    return _Said("reaction", described_by(verb), word.valence)
+    if word.lemma in VERDICTS:
+        return _Said("reaction", [verb], word.valence)
+    says_how = abs(word.valence) > _HARMFUL or word.lemma in SPEEDS
+    return _Said("property", [verb], word.valence) if says_how and word.lemma not in DEGREES else None
 
 
 def _by_noun(token: Token, word: Word) -> _Said | None:
     """As in "it is a disappointment", "no problems with the screen" and "too much salt"."""
-    if is_in_excess(token):
+    if is_in_excess(token) and word.label("property") in ("thing", "taste"):
         return _Said("property", described_by(token.head), word.valence)
     if abs(word.valence) < _STRONG or word.label("property") == "thing" or word.is_being:
         return None
@@ -168,7 +199,7 @@ def _by_noun(token: Token, word: Word) -> _Said | None:
 
 
 def _sign(token: Token, said: _Said, form: Form) -> int:
-    own = 0 if abs(said.valence) < _LEANS or word_of(token).lemma in LUKEWARM else 1 if said.valence > 0 else -1
+    own = 0 if abs(said.valence) < _LEANS else 1 if said.valence > 0 else -1
     if form == "plain":
         return own
     if form == "excess":

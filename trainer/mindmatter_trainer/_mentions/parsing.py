@@ -12,6 +12,8 @@ from spacy.util import filter_spans
 from mindmatter import MindmatterError, TextWord
 from mindmatter._lexicon.lexicon import load_lexicon
 
+from .word_lists import VERDICTS
+
 MODEL = "en_core_web_sm"
 _HYPHENATED = re.compile(r"\b[^\W\d]{1,30}(?:-[^\W\d]{1,30}){1,5}\b")
 _SHOUTED = re.compile(r"\b[A-Z]{4,}\b|\b(?:NOT|TOO|BAD|NO|SO)\b")
@@ -36,6 +38,8 @@ class Word:
 
     @property
     def valence(self) -> float:
+        if self.lemma in VERDICTS:
+            return VERDICTS[self.lemma]
         return self.share("valence", "positive") - self.share("valence", "negative")
 
     @property
@@ -91,7 +95,7 @@ def _join_compounds(doc: Doc, found: Sequence[TextWord]) -> None:
 def _word(token: Token, sense: TextWord | None) -> Word:
     if sense is None:
         return Word(token.lemma_.lower())
-    if sense.pos == "verb" and token.dep_ in ("amod", "acomp"):  # "a dented can"
+    if sense.pos == "verb" and (token.dep_ in ("amod", "acomp") or token.pos_ == "ADJ"):  # "a dented can"
         return Word(token.lower_, sense)
     is_inflected = token.tag_ in ("NNS", "JJR", "JJS") and sense.lemma == token.lower_
     base = load_lexicon().base(sense.lemma, sense.pos) if is_inflected else None

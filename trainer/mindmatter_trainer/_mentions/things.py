@@ -1,16 +1,18 @@
 """Which things a word is said of."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from spacy.tokens import Token
 
 from .parsing import word_of
-from .word_lists import BOUND_NOUNS, LINKING_VERBS, PARTITIVES, VAGUE_NOUNS
+from .word_lists import BOUND_NOUNS, LINKING_VERBS, OF_ACTIONS, PARTITIVES, VAGUE_NOUNS
 
 SUBJECTS = ("nsubj", "nsubjpass")
 MODIFIERS = ("amod", "compound", "nmod")
 _PEOPLE = frozenset(["i", "we", "you", "he", "she", "me", "us", "who", "everyone", "everybody", "nobody", "anyone"])
 _SINGULAR, _PLURAL = ("it", "this"), ("they", "these", "them")
+_JOINERS = (",", "and", "or", "but", "yet", "&")
 _ABOUT = ("with", "by", "about", "in", "of", "at")
 _FARTHEST_ANTECEDENT = 40  # tokens
 _MOST_THINGS = 8
@@ -54,26 +56,81 @@ def first_conjunct(token: Token) -> Token:
 
 
 def described_by(adjective: Token) -> list[Token]:
+    if word_of(adjective).lemma in OF_ACTIONS and (action := _action_after(adjective)):
+        return [action]
+    if noun := noun_after(adjective):
+        return _modified(noun)
+    if noun := _noun_before(adjective):
+        return _with_earlier_subjects(noun)
     first = first_conjunct(adjective)
-    if first.dep_ in MODIFIERS:
-        noun = first.head
-        while noun.dep_ in MODIFIERS:
-            noun = noun.head
-        if is_noun(noun):
-            return _modified(noun)
-        if noun.pos_ != "ADJ":
-            return _with_conjuncts(noun)
-    if first.dep_ in ("conj", "appos") and is_noun(first.head):
-        return _with_conjuncts(subject_of(first.head) or first.head)
+    if first.dep_ in MODIFIERS and is_noun(first.head):
+        return _modified(_last_of_compound(first.head))
+    if first.dep_ in ("conj", "appos", "advmod") and is_noun(first.head):
+        return _with_conjuncts(first.head if first.head.dep_ != "attr" else subject_of(first.head))
     return _with_conjuncts(subject_of(first))
 
 
+def _action_after(adjective: Token) -> Token | None:
+    """The verb of "easy to use", or of "quick and easy to use"."""
+    following = list(adjective.doc[adjective.i + 1 : min(adjective.i + 5, adjective.sent.end)])
+    if following and following[0].lower_ == "and":
+        following = following[2:]
+    is_infinitive = len(following) > 1 and following[0].lower_ == "to" and word_of(following[1]).pos == "verb"
+    return following[1] if is_infinitive else None
+
+
+def noun_after(adjective: Token) -> Token | None:
+    """The noun of "a crisp, salty chip". The order of the words is surer here than the parse."""
+    if first_conjunct(adjective).dep_ == "acomp":
+        return None
+    previous = adjective
+    for token in adjective.doc[adjective.i + 1 : min(adjective.i + 7, adjective.sent.end)]:
+        is_adjective = token.pos_ == "ADJ" or token.dep_ == "amod"
+        if is_noun(token) and not is_adjective:
+            return None if previous.lower_ in _JOINERS else _last_of_compound(token)
+        if not (is_adjective or token.lower_ in _JOINERS):
+            return None
+        previous = token
+    return None
+
+
+def _last_of_compound(noun: Token) -> Token:
+    while noun.dep_ in MODIFIERS and is_noun(noun.head) and noun.head.i > noun.i:
+        noun = noun.head
+    return noun
+
+
+def _noun_before(adjective: Token) -> Token | None:
+    """The noun of "the soup was very hot and salty", or of "price: good"."""
+    is_linked = False
+    for token in reversed(adjective.doc[max(adjective.sent.start, adjective.i - 10) : adjective.i]):
+        if token.lemma_ in LINKING_VERBS or token.text == ":":
+            is_linked = True
+        elif is_linked and is_noun(token):
+            return token if token.dep_ != "pobj" or subject_of(adjective) is None else None
+        elif token.pos_ not in ("ADV", "PART", "AUX") and (is_linked or not _is_listed(token)):
+            return None
+    return None
+
+
+def _is_listed(token: Token) -> bool:
+    return token.pos_ == "ADJ" or token.lower_ in _JOINERS
+
+
+def _with_earlier_subjects(noun: Token) -> list[Token]:
+    """In "the bread and the rolls are stale" both are, but not in "good bread, and the rolls are stale"."""
+    earlier = [one for one in noun.conjuncts if one.i < noun.i and is_noun(one)]
+    is_one_subject = earlier and earlier[0].dep_ in (*SUBJECTS, "nmod") and noun.doc[noun.left_edge.i - 2].text != ","
+    return [*earlier[:_MOST_THINGS], noun] if is_one_subject else [noun]
+
+
 def _modified(noun: Token) -> list[Token]:
-    """In "this tea is a great product", the tea is great. In "great food and service", both are."""
-    is_predicate = noun.dep_ == "attr" and noun.head.lemma_ in LINKING_VERBS
-    if is_predicate and word_of(noun).lemma in VAGUE_NOUNS:
-        return _with_conjuncts(subject_of(noun))
-    bare = [one for one in _later_conjuncts(noun) if not children(one, "amod", "det", "poss", "nummod")]
+    """In "this tea is a great drink", the tea is great. In "great food and service", both are."""
+    if noun.dep_ == "attr" and noun.head.lemma_ in LINKING_VERBS and (subject := subject_of(noun)):
+        is_named = is_noun(subject) and named(subject) is not None
+        if is_named or word_of(noun).lemma in VAGUE_NOUNS:
+            return _with_conjuncts(subject)
+    bare = takewhile(lambda one: not children(one, "amod", "det", "poss", "nummod"), _later_conjuncts(noun))
     return [noun, *bare]
 
 
@@ -107,7 +164,8 @@ def named(token: Token) -> Token | None:
         wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
         if wholes:
             return named(wholes[0])
-    return token if is_noun(token) and name_of(token) not in VAGUE_NOUNS else None
+    is_action = token.pos_ == "VERB" or token.lower_.endswith("ed")
+    return token if is_action or (is_noun(token) and name_of(token) not in VAGUE_NOUNS) else None
 
 
 def _antecedent(pronoun: Token) -> Token | None:
@@ -134,6 +192,6 @@ def _earlier(token: Token) -> Iterator[Token]:
 
 
 def name_of(noun: Token) -> str:
-    lemma = word_of(noun).lemma
+    lemma = noun.lemma_.lower() if noun.pos_ == "VERB" else word_of(noun).lemma
     before = [one for one in children(noun, "compound") if one.i == noun.i - 1]
     return f"{word_of(before[0]).lemma} {lemma}" if before and lemma in BOUND_NOUNS else lemma

@@ -11,8 +11,9 @@ def _words(name: str) -> frozenset[str]:
 
 
 SILENT = _words("silent")
-VERDICTS = _words("verdicts")
-LUKEWARM = _words("lukewarm")
+VERDICTS = {word: sign for name, sign in (("praise", 1), ("lukewarm", 0), ("blame", -1)) for word in _words(name)}
+WORKING_VERBS = _words("working_verbs")
+OF_ACTIONS = _words("of_actions")
 LIGHT_VERBS = _words("light_verbs")
 LINKING_VERBS = _words("linking_verbs")
 WISHING_VERBS = _words("wishing_verbs")
@@ -23,3 +24,5 @@ NEGATIONS = _words("negations")
 NEGATIVE_PRONOUNS = _words("negative_pronouns")
 EXCESS = _words("excess")
 INTENTS: dict[str, tuple[list[str], int]] = {verb: (x["with"], x["sign"]) for verb, x in _LISTS["intents"].items()}
+SPEEDS = _words("speeds")
+DEGREES = _words("degrees")
