@@ -40,7 +40,7 @@ class ClassifyGlossesRequest(Request):
 
 class ClassifyTextRequest(Request):
     texts: Annotated[list[str], FailFast(), Field(examples=[["The coffee was bitter."]])]
-    tasks: Annotated[list[str], FailFast()] | None = Field(None, description="Of those in /info. Default: the first.")
+    tasks: list[str] | None = Field(None, max_length=100, description="Of those in /info. Default: the first.")
 
 
 class InfoRequest(Request):

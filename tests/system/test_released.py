@@ -25,7 +25,9 @@ def test_nothing_released_is_lost_or_newly_required(server):
         *surface.http_facts(server.http.get("/docs.json").json()),
         *surface.proto_facts(classifier_pb2.DESCRIPTOR),
     }
-    assert {fact for fact in released - now if not fact.endswith(" required")} == set()
+    with_choices = {fact.split(" takes ")[0] for fact in now if " takes " in fact}
+    lost = {fact for fact in released - now if not fact.endswith(" required")}
+    assert {fact for fact in lost if " takes " not in fact or fact.split(" takes ")[0] in with_choices} == set()
     old_owners = {" ".join(fact.split()[: 3 if fact.startswith("http") else 2]) for fact in released}
     newly_required = {fact for fact in now - released if fact.endswith(" required")}
     assert {fact for fact in newly_required if any(fact.startswith(f"{one} ") for one in old_owners)} == set()

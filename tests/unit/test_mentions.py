@@ -27,6 +27,7 @@ def mentions(classifier):
         ("The bread and the rolls taste stale.", ["bread stale property negative", "roll stale property negative"]),
         ("The battery life is terrible.", ["battery life terrible reaction negative"]),
         ("We ordered the soup. It was too salty.", ["soup salty property negative"]),
+        ("I ate some pieces of them. They were stale.", [" stale property negative"]),
         ("It was stale.", [" stale property negative"]),
         ("I was disappointed with the hotel.", ["hotel disappointed reaction negative"]),
         ("I will never buy this brand again.", ["brand buy reaction negative"]),

@@ -158,14 +158,18 @@ def _later_conjuncts(token: Token) -> list[Token]:
 
 def named(token: Token) -> Token | None:
     """The noun that names what a token refers to, or None if it is only whatever is being reviewed."""
-    if token.lower_ in (*_SINGULAR, *_PLURAL):
-        return _antecedent(token)
-    if word_of(token).lemma in PARTITIVES:
-        wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
-        if wholes:
-            return named(wholes[0])
-    is_action = token.pos_ == "VERB" or token.lower_.endswith("ed")
-    return token if is_action or (is_noun(token) and name_of(token) not in VAGUE_NOUNS) else None
+    whole = _whole_of(token)
+    noun = _antecedent(whole) if whole.lower_ in (*_SINGULAR, *_PLURAL) else whole
+    if noun is None:
+        return None
+    is_action = noun.pos_ == "VERB" or noun.lower_.endswith("ed")
+    return noun if is_action or (is_noun(noun) and name_of(noun) not in VAGUE_NOUNS) else None
+
+
+def _whole_of(token: Token) -> Token:
+    """The cake, for "a piece of cake"."""
+    wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
+    return wholes[0] if wholes and word_of(token).lemma in PARTITIVES else token
 
 
 def _antecedent(pronoun: Token) -> Token | None:
@@ -177,7 +181,7 @@ def _antecedent(pronoun: Token) -> Token | None:
         if other.dep_ not in (*SUBJECTS, "dobj", "ROOT") or is_person(other):
             continue
         if is_plural == (pronoun.lower_ in _PLURAL) and is_noun(other):
-            return named(other)
+            return _whole_of(other)
     return None
 
 
