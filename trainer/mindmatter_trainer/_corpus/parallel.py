@@ -58,7 +58,10 @@ class Workers:
         """The job's result for each chunk, in order. `prepare` loads what the job needs, once for all local workers."""
         chunks = sized_chunks(documents, _CHUNK_CHARACTERS, lambda document: size_of(document) + 20)
         columns = (SpinnerColumn(), TextColumn("{task.completed:,.0f} documents"), TimeElapsedColumn())
-        with self._executor(prepare) as (executor, slots), Progress(*columns, console=STDERR, transient=True) as progress:
+        with (
+            self._executor(prepare) as (executor, slots),
+            Progress(*columns, console=STDERR, transient=True) as progress,
+        ):
             bar, told = progress.add_task("", total=None), time.monotonic()
             submitted = ((executor.submit(job, chunk), len(chunk)) for chunk in chunks)
             pending = deque(islice(submitted, 3 * slots))  # few chunks are in flight, so memory stays flat

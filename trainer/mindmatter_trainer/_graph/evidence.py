@@ -48,9 +48,12 @@ class Evidence:
             if found:
                 agreeing[mention["document"]] = min(found, key=_awkwardness)
 
-        def unfitness(mention: sqlite3.Row) -> tuple[bool, bool, float]:
-            is_unclear = mention["effect"] not in (tested.effect, "neutral")
-            return mention["document"] not in agreeing, is_unclear, _awkwardness(mention)
+        def unfitness(mention: sqlite3.Row) -> float:
+            reaction = agreeing.get(mention["document"])
+            if reaction is None:
+                return math.inf
+            merits = [reaction["sentence"] == mention["sentence"], mention["effect"] == tested.effect, mention["thing"]]
+            return _awkwardness(mention) + _awkwardness(reaction) / 2 - sum(map(bool, merits))
 
         best = nsmallest(_DOCUMENTS, said, key=unfitness)
         quoted = [one for one in best[:_QUOTES] if one["document"] in agreeing] or best[:1]
@@ -89,7 +92,8 @@ class Evidence:
         def t_score(reaction: str) -> float:
             return (counts[reaction] - documents * self._usual_share[reaction]) / math.sqrt(counts[reaction])
 
-        return sorted(counts, key=lambda reaction: (-t_score(reaction), reaction))[:_REACTIONS]
+        repeated = [reaction for reaction in counts if counts[reaction] > 1] or counts
+        return sorted(repeated, key=lambda reaction: (-t_score(reaction), reaction))[:_REACTIONS]
 
     def applied_to_things(self, general: list[Tested], tested: list[Tested]) -> Iterator[Finding]:
         """Each general finding for each thing that it is said of, unless that thing's own documents disagree."""

@@ -127,7 +127,7 @@ def _tested(samples: list[_Sample], expected: Expected, groups: dict[str, tuple[
     others = group_sizes - sizes
     effects = totals / sizes - (group_totals - totals) / (others + _GROUP_PRIOR)
     errors = np.sqrt(expected.variance * (1 / sizes + others / (others + _GROUP_PRIOR) ** 2))
-    rates = false_discovery_rates(effects, errors, expected.skew / np.sqrt(sizes), valences)
+    rates = false_discovery_rates(effects, errors, sizes, expected.skew, valences)
     return [
         Tested(one.claim, "positive" if score > 0 else "negative", round(abs(score), 3), float(f"{q:.3g}"))
         for one, score, q in zip(samples, shrunk(effects, errors).tolist(), rates, strict=True)

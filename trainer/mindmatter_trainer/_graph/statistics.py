@@ -7,6 +7,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 _MOST_LEAN = 0.8  # how much of its chance of being found a word's valence may move to its own side
+_NEUTRAL_PROMISE = 0.25  # of a word with no valence, against 1.25 for one with the most
+_FEW_DOCUMENTS = 30
 _LEAST_SPREAD = 0.01
 
 
@@ -36,14 +38,16 @@ def expected_reaction(scores: np.ndarray, words: np.ndarray) -> Expected:
 
 
 def false_discovery_rates(
-    effects: np.ndarray, errors: np.ndarray, skews: np.ndarray, valences: np.ndarray
+    effects: np.ndarray, errors: np.ndarray, sizes: np.ndarray, skew: float, valences: np.ndarray
 ) -> np.ndarray:
-    """Benjamini-Hochberg, with each word's two tails weighted by its valence (Genovese and others 2006)."""
+    """Benjamini-Hochberg, with weights that no reaction has a part in (Genovese, Roeder and Wasserman 2006)."""
     sides, distances = np.sign(effects), np.abs(effects) / errors
-    # Reactions are skewed, so for a few documents the normal curve would understate one tail.
-    tails = np.maximum(stats.norm.sf(distances), stats.pearson3.sf(distances, sides * skews))
-    shares = (1 + _MOST_LEAN * sides * valences) / 2
-    return multipletests(np.minimum(1, tails / shares), method="fdr_bh")[1]
+    # Reactions are skewed, so the normal curve misjudges both tails. For a few documents, so may the skewed one.
+    tails = stats.pearson3.sf(distances, sides * skew / np.sqrt(sizes))
+    tails = np.where(sizes < _FEW_DOCUMENTS, np.maximum(tails, stats.norm.sf(distances)), tails)
+    promise = (_NEUTRAL_PROMISE + np.abs(valences)) * np.log(sizes)
+    weights = promise / promise.mean() * (1 + _MOST_LEAN * sides * valences) / 2
+    return multipletests(np.minimum(1, tails / weights), method="fdr_bh")[1]
 
 
 def shrunk(effects: np.ndarray, errors: np.ndarray) -> np.ndarray:

@@ -68,7 +68,9 @@ def _clause(token: Token) -> list[Token]:
 
 
 def _is_negated(token: Token) -> bool:
-    if _follows_a_denial(token):
+    if _before(token, 1) == "how":  # "I can't believe how fresh they are"
+        return False
+    if _follows_a_denial(token) or (_before(token, 1) == "any" and _is_after_a_negation(token)):
         return True
     step = token
     while not _has_negation(step, token):
@@ -88,6 +90,10 @@ def _follows_a_denial(token: Token) -> bool:
         if previous not in _BETWEEN:
             return False
     return False
+
+
+def _is_after_a_negation(token: Token) -> bool:
+    return any(one.lower_ in NEGATIONS for one in token.doc[token.sent.start : token.i])
 
 
 def _has_negation(step: Token, word: Token) -> bool:
@@ -152,6 +158,8 @@ def _wishes(verb: Token, word: Token, helpers: set[str]) -> bool:
         return bool(helpers & {"would", "'d"})
     if lemma == "need":
         return is_comparative(word) or bool(children(verb, "xcomp"))
+    if lemma == "be" and helpers & {"would", "'d"} and any(_mark(one) == "if" for one in children(verb, "advcl")):
+        return word_of(word).valence > 0
     return lemma in ("be", "use") and ("should" in helpers or ("could" in helpers and is_comparative(word)))
 
 

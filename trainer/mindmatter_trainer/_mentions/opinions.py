@@ -9,6 +9,7 @@ from spacy.tokens import Span, Token
 from .forms import Form, form_of, is_about_you, is_comparative, is_in_doubt, is_in_excess
 from .parsing import Word, word_of
 from .things import (
+    action_after,
     children,
     described_by,
     first_conjunct,
@@ -19,7 +20,17 @@ from .things import (
     objects_of,
     subject_of,
 )
-from .word_lists import DEGREES, INTENTS, LIGHT_VERBS, LINKING_VERBS, SILENT, SPEEDS, VERDICTS, WORKING_VERBS
+from .word_lists import (
+    DEGREES,
+    INTENTS,
+    LIGHT_VERBS,
+    LINKING_VERBS,
+    OF_ACTIONS,
+    SILENT,
+    SPEEDS,
+    VERDICTS,
+    WORKING_VERBS,
+)
 
 Role = Literal["property", "reaction"]
 _LEANS, _STRONG = 0.25, 0.55  # valence that gives an adjective a sign, and that makes a verb or a noun an opinion
@@ -41,6 +52,7 @@ class _Said:
     role: Role
     of: list[Token]
     valence: float
+    is_of_an_action: bool = False
 
 
 def opinions(sentence: Span) -> list[Opinion]:
@@ -55,13 +67,15 @@ def _opinions(sentence: Span) -> Iterator[Opinion]:
         form = "plain" if word_of(token).lemma in VERDICTS and form_of(token) == "excess" else form_of(token)
         if form != "wished" and is_in_doubt(token):
             continue
-        things = list(dict.fromkeys(filter(None, map(named, said.of))))
+        found = said.of if said.is_of_an_action else filter(None, map(named, said.of))
+        things = [one for one in dict.fromkeys(found) if one != token]
         yield Opinion(token, said.role, [*things] or [None], form, _sign(token, said, form))
 
 
 def _said_by(token: Token) -> _Said | None:
     word = word_of(token)
-    if word.lemma in SILENT or token.lower_ in SILENT or len(token) < 2 or not token.text[0].isalpha():
+    is_phrase = word.lemma.endswith((" to", " with", " for", " of")) and word.label("category") != "emotion"
+    if is_phrase or word.lemma in SILENT or token.lower_ in SILENT or len(token) < 2 or not token.text[0].isalpha():
         return None
     if _is_adjective(token, word):
         return _by_adjective(token, word)
@@ -90,6 +104,8 @@ def _is_adjective(token: Token, word: Word) -> bool:
 
 
 def _by_adjective(token: Token, word: Word) -> _Said | None:
+    if word.lemma in OF_ACTIONS and (action := action_after(token)):
+        return _Said("reaction" if word.lemma in VERDICTS else "property", [action], word.valence, True)
     described = described_by(token)
     is_attributive = noun_after(token) is not None
     if described and is_person(described[0]) and not is_attributive:
@@ -97,7 +113,7 @@ def _by_adjective(token: Token, word: Word) -> _Said | None:
     if word.lemma in VERDICTS:
         is_of_a_rival = is_comparative(token) and (is_attributive or not described)
         return None if is_of_a_rival else _Said("reaction", described, word.valence)
-    if word.label("category") == "emotion" and abs(word.valence) > _STRONG:
+    if word.lemma in INTENTS or (word.label("category") == "emotion" and abs(word.valence) > _STRONG):
         return _Said("reaction", objects_of(token) or described, word.valence)
     if is_attributive and _only_names_a_kind(token, word):
         return None
@@ -106,9 +122,9 @@ def _by_adjective(token: Token, word: Word) -> _Said | None:
 
 def _only_names_a_kind(token: Token, word: Word) -> bool:
     """As in "green tea", "Italian food" and "my old phone"."""
+    is_name = token.is_title and token.i > token.sent.start and token.nbor().is_title
     if form_of(token) != "plain" or children(token, "advmod") or abs(word.valence) > _STRONG:
-        return False
-    is_name = token.is_title and token.i > token.sent.start
+        return is_name
     is_known = any(one.tag_ == "PRP$" for one in token.head.lefts) or token.head.dep_ == "npadvmod"
     return is_name or is_known or (abs(word.valence) < _LEANS and word.label("property") not in _SENSES)
 
@@ -117,8 +133,8 @@ def _of_a_person(token: Token, word: Word, people: list[Token]) -> _Said | None:
     is_writer = people[0].lower_ in ("i", "we", "me", "us") or any(x.lower_ == "my" for x in people[0].lefts)
     is_mental = word.label("mental") == "mental"
     if word.label("category") == "emotion" or (is_writer and is_mental):
-        is_feeling = word.label("emotion") != "none" and word.lemma not in VERDICTS
-        return _Said("reaction", objects_of(token), word.valence * is_feeling)
+        is_feeling = word.label("emotion") != "none"
+        return None if word.lemma in VERDICTS else _Said("reaction", objects_of(token), word.valence * is_feeling)
     if is_writer or people[0].lower_ == "you":
         return None
     return _Said("reaction" if word.lemma in VERDICTS else "property", people, word.valence)
@@ -134,15 +150,14 @@ def _by_verb(token: Token, word: Word) -> _Said | None:
         return None
     is_passive = token.tag_ == "VBN" and not children(token, "dobj")
     by_someone = subject is None or is_person(subject) or subject.lower_ == "they"
-    if word.label("mental") == "mental" and word.label("emotion") != "none":
+    is_feeling = word.label("category") == "emotion" or (word.valence < 0 and word.label("mental") == "mental")
+    if is_feeling and word.label("emotion") != "none":
         if _is_the_readers(token):
             return None
         feels = by_someone or bool(children(token, "dobj") and not is_person(children(token, "dobj")[0]))
         return _Said("reaction", objects_of(token) if feels or subject is None else [subject], word.valence)
     if word.valence < 0 and not by_someone and (is_passive or not children(token, "dobj")):
         return _Said("property", described_by(token), word.valence)
-    if word.valence < -_STRONG and subject is not None and subject.lower_ not in ("i", "we", "you"):
-        return _Said("reaction", children(token, "dobj"), word.valence) if children(token, "dobj") else None
     return None
 
 
@@ -179,9 +194,9 @@ def _by_adverb(token: Token, word: Word) -> _Said | None:
     if not (is_of_making or is_of_working):
         return None
     if word.lemma in VERDICTS:
-        return _Said("reaction", [verb], word.valence)
+        return _Said("reaction", [verb], word.valence, True)
     says_how = abs(word.valence) > _HARMFUL or word.lemma in SPEEDS
-    return _Said("property", [verb], word.valence) if says_how and word.lemma not in DEGREES else None
+    return _Said("property", [verb], word.valence, True) if says_how and word.lemma not in DEGREES else None
 
 
 def _by_noun(token: Token, word: Word) -> _Said | None:
@@ -189,6 +204,8 @@ def _by_noun(token: Token, word: Word) -> _Said | None:
     if is_in_excess(token) and word.label("property") in ("thing", "taste"):
         return _Said("property", described_by(token.head), word.valence)
     if abs(word.valence) < _STRONG or word.label("property") == "thing" or word.is_being:
+        return None
+    if word.valence > 0 and word.label("category") != "emotion":  # "flavor" and "quality" are things, not praise
         return None
     about = objects_of(token)
     is_predicate = token.dep_ == "attr" and not children(token.head, "expl")

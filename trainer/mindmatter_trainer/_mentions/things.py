@@ -6,7 +6,7 @@ from itertools import takewhile
 from spacy.tokens import Token
 
 from .parsing import word_of
-from .word_lists import BOUND_NOUNS, LINKING_VERBS, OF_ACTIONS, PARTITIVES, VAGUE_NOUNS
+from .word_lists import BOUND_NOUNS, LINKING_VERBS, PARTITIVES, VAGUE_NOUNS
 
 SUBJECTS = ("nsubj", "nsubjpass")
 MODIFIERS = ("amod", "compound", "nmod")
@@ -56,8 +56,6 @@ def first_conjunct(token: Token) -> Token:
 
 
 def described_by(adjective: Token) -> list[Token]:
-    if word_of(adjective).lemma in OF_ACTIONS and (action := _action_after(adjective)):
-        return [action]
     if noun := noun_after(adjective):
         return _modified(noun)
     if noun := _noun_before(adjective):
@@ -70,7 +68,7 @@ def described_by(adjective: Token) -> list[Token]:
     return _with_conjuncts(subject_of(first))
 
 
-def _action_after(adjective: Token) -> Token | None:
+def action_after(adjective: Token) -> Token | None:
     """The verb of "easy to use", or of "quick and easy to use"."""
     following = list(adjective.doc[adjective.i + 1 : min(adjective.i + 5, adjective.sent.end)])
     if following and following[0].lower_ == "and":
@@ -160,10 +158,7 @@ def named(token: Token) -> Token | None:
     """The noun that names what a token refers to, or None if it is only whatever is being reviewed."""
     whole = _whole_of(token)
     noun = _antecedent(whole) if whole.lower_ in (*_SINGULAR, *_PLURAL) else whole
-    if noun is None:
-        return None
-    is_action = noun.pos_ == "VERB" or noun.lower_.endswith("ed")
-    return noun if is_action or (is_noun(noun) and name_of(noun) not in VAGUE_NOUNS) else None
+    return noun if noun is not None and is_noun(noun) and name_of(noun) not in VAGUE_NOUNS else None
 
 
 def _whole_of(token: Token) -> Token:
