@@ -45,7 +45,7 @@ def test_a_terminal_gets_bars(cli, monkeypatch):
     [
         ("list.txt", "\n".join(WORDS).encode()),
         ("blank.txt", "\r\n\r\n".join(WORDS).encode("utf-8-sig")),
-        ("list.txt.gz", gzip.compress("\n".join(WORDS).encode())),
+        ("list.txt.gz", gzip.compress("\n".join(WORDS).encode(), mtime=0)),
         ("one.csv", "\n".join(["Word", *WORDS]).encode()),
         ("fenced.csv", f"```csv\n{TABLE}```\n".encode()),
         ("summed.csv", f"{TABLE}10,Total,\n".encode()),

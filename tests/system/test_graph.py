@@ -83,7 +83,7 @@ def test_a_corpus_with_no_finding_says_why(cli, tmp_path):
 
 
 def planted_reviews(count):
-    """Soft is good of a bed and bad of a cracker. The lamp's size makes no difference."""
+    """Soft is good of a bed and bad of a cracker. The lamp makes no difference."""
     draw, rows = random.Random(0), []
     for number in range(count):
         thing = ("bed", "cracker", "door")[number % 3]

@@ -36,7 +36,7 @@ def test_a_part_of_speech_that_the_task_lacks_gets_no_tag(cli, tmp_path):
     (tmp_path / "nouns.csv").write_text(
         "word,pos,label\ncolour,noun,quality\nwheel,noun,part_or_object\nangry,adj,quality\n"
     )
-    assert json.loads(cli("evaluate", "nouns.csv", "--task", "attribute", "--format", "json").out)["count"] == 2
+    assert "1 items have no tag and count as errors: 'angry'" in cli("evaluate", "nouns.csv", "--task", "attribute").err
 
 
 def test_text_is_scored_and_a_word_left_out_is_wrong(report, tmp_path):

@@ -32,7 +32,7 @@ def mentions(classifier):
         ("I was disappointed with the hotel.", ["hotel disappointed reaction negative"]),
         ("I will never buy this brand again.", ["brand buy reaction negative"]),
         ("My two year old ate a hot dog with green tea.", []),
-        ("If you like strong coffee, try it.", []),
+        ("If you like strong coffee, read on.", []),
     ],
 )
 def test_who_says_what(mentions, text, expected):

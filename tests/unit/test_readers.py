@@ -42,7 +42,7 @@ def test_a_column_by_number():
 
 
 def test_rows_that_are_passed_over_are_counted(cli):
-    assert "passed over 1 row" in cli("classify-text", "--file", CASES / "missing_field.jsonl").err
+    assert "passed over 1 row" in cli("extract", CASES / "missing_field.jsonl").err
 
 
 def write_zip(path):

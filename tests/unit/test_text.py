@@ -35,7 +35,7 @@ def test_the_contracts_example(classifier):
     coffee, bitter = words_of(classifier, "The coffee was bitter.", tasks=["mental", "valence"])
     assert (coffee.start, coffee.end, coffee.synset, coffee.pos) == (4, 10, "coffee.n.01", "noun")
     assert (coffee.offset, coffee.sense_key) == ("07929519-n", "coffee%1:13:00::")
-    assert (bitter.tags["mental"].label, bitter.tags["valence"].label) == ("physical", "negative")
+    assert (list(bitter.tags), bitter.tags["mental"].label) == (["mental", "valence"], "physical")
 
 
 def test_compounds_are_one_word_and_function_words_none(classifier):

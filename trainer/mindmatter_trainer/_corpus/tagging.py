@@ -18,6 +18,7 @@ from . import nltk_data
 Tagged = list[tuple[str, str]]
 _LONGEST_SENTENCE = 2000
 _PIECE = 20_000
+_MOSTLY = 4
 _BREAK, _MARKUP = re.compile(BREAK, re.IGNORECASE), re.compile(MARKUP, re.IGNORECASE)
 _NO_SPACE_AFTER_A_STOP = re.compile(r"(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])")
 _EMOJI = re.compile("[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]+")
@@ -87,8 +88,8 @@ def repaired(tagged: Tagged) -> Tagged:
     """The tagger takes many adjectives, such as "chewy", for nouns or verbs. WordNet knows better."""
     mended = list(tagged)
     for place, (token, kind) in enumerate(tagged):
-        is_mistaken = kind in ("NN", "VB", "VBP", "RB") or (kind == "NNP" and place == 0)
-        if is_mistaken and _is_plain_adjective(token.lower()):
+        is_mistaken = kind in ("NN", "NNS", "VB", "VBP", "RB") or (kind == "NNP" and place == 0)
+        if (is_mistaken and _is_plain_adjective(token.lower())) or _is_adjective_at(tagged, place):
             mended[place] = token, "JJ"
         elif place and mended[place - 1][1] == "JJ" and _is_noun_at(tagged, place):
             mended[place] = token, "NN"
@@ -107,12 +108,23 @@ def _is_plain_adjective(word: str) -> bool:
     return word.endswith("y") or lexicon.uses[adjectives[0]] > 0
 
 
+def _is_adjective_at(tagged: Tagged, place: int) -> bool:
+    """A word that is mostly an adjective, between an article and a noun: "a wet box"."""
+    if [kind[:2] for _, kind in tagged[max(0, place - 1) : place + 2]] != ["DT", "NN", "NN"]:
+        return False
+    lexicon, token = load_lexicon(), tagged[place][0]
+    uses = {lexicon.pos[row]: lexicon.uses[row] for row in lexicon.exact(token)}
+    return uses.get("adj", 0) > _MOSTLY * (1 + uses.get("noun", 0))
+
+
 def _is_noun_at(tagged: Tagged, place: int) -> bool:
-    """A noun that the tagger took for one more adjective, with no noun after it: "a soggy middle"."""
+    """A noun that the tagger took for one more adjective, or for a past tense, with no noun after it: "a soggy middle"."""
     token, kind = tagged[place]
     following = tagged[place + 1][1] if place + 1 < len(tagged) else ""
-    if kind != "JJ" or following.startswith(("NN", "JJ", "CC", ",")):
+    if kind not in ("JJ", "VBD") or following.startswith(("NN", "JJ", "CC", ",")):
         return False
+    if kind == "VBD":
+        return not load_lexicon().inflected(token, ("verb",)) and bool(load_lexicon().exact(token, ("noun",)))
     entry = load_lexicon().find(token)
     return entry is not None and load_lexicon().pos[entry] == "noun"
 

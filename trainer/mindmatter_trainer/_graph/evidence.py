@@ -22,7 +22,10 @@ SELECT mentions.*, id, rating FROM mentions INDEXED BY mentions_by_word JOIN doc
 WHERE word = ? AND form = ? AND role = 'property' AND NOT mentions.pasted {narrowed} GROUP BY document"""
 _REACTION_MENTIONS = """
 SELECT *, ? AS id FROM mentions INDEXED BY mentions_by_document
-WHERE document = ? AND role = 'reaction' AND effect = ? AND word != ? AND NOT pasted GROUP BY word, form"""
+WHERE document = ? AND role = 'reaction' AND effect = ? AND word != ? AND form != 'wished' AND NOT pasted
+GROUP BY word, form"""
+
+_OTHER_SIDE = "SELECT count(*) FROM mentions WHERE document = ? AND effect NOT IN (?, 'neutral')"
 
 
 class Evidence:
@@ -53,6 +56,7 @@ class Evidence:
             if reaction is None:
                 return math.inf
             merits = [reaction["sentence"] == mention["sentence"], mention["effect"] == tested.effect, mention["thing"]]
+            merits.append(not self._store.value(_OTHER_SIDE, mention["document"], tested.effect))
             return _awkwardness(mention) + _awkwardness(reaction) / 2 - sum(map(bool, merits))
 
         best = nsmallest(_DOCUMENTS, said, key=unfitness)

@@ -28,13 +28,13 @@ def form_of(token: Token) -> Form:
 
 
 def is_comparative(token: Token) -> bool:
-    return token.tag_ in ("JJR", "RBR") or _before(token, 1) in ("more", "less")
+    return token.tag_ in ("JJR", "RBR") or words_before(token, 1) in ("more", "less")
 
 
 def is_in_excess(token: Token) -> bool:
-    previous = _before(token, 1)
-    is_misspelt = _before(token, 2) in _MISSPELT_TOO and word_of(token).pos == "adj"
-    if previous in EXCESS or is_misspelt or _before(token, 2) in ("too much", "too many"):
+    previous = words_before(token, 1)
+    is_misspelt = words_before(token, 2) in _MISSPELT_TOO and word_of(token).pos == "adj"
+    if previous in EXCESS or is_misspelt or words_before(token, 2) in ("too much", "too many"):
         return True
     is_bare = token.dep_ == "conj" and previous in ("and", "or") and token.head.i == token.i - 2
     return is_bare and is_in_excess(token.head) and word_of(token).valence < 0.3
@@ -48,7 +48,7 @@ def is_in_doubt(token: Token) -> bool:
     return any(_mark(step) in ("if", "unless", "whether") for step in _clause(token))
 
 
-def _before(token: Token, count: int) -> str:
+def words_before(token: Token, count: int) -> str:
     return token.doc[max(token.sent.start, token.i - count) : token.i].text.lower()
 
 
@@ -68,9 +68,9 @@ def _clause(token: Token) -> list[Token]:
 
 
 def _is_negated(token: Token) -> bool:
-    if _before(token, 1) == "how":  # "I can't believe how fresh they are"
+    if words_before(token, 1) == "how":  # "I can't believe how fresh they are"
         return False
-    if _follows_a_denial(token) or (_before(token, 1) == "any" and _is_after_a_negation(token)):
+    if _follows_a_denial(token) or (words_before(token, 1) == "any" and _is_after_a_negation(token)):
         return True
     step = token
     while not _has_negation(step, token):
@@ -84,8 +84,8 @@ def _follows_a_denial(token: Token) -> bool:
     """Read from the words alone, since the parser often misplaces a negation in loose writing."""
     for place in range(token.i, max(token.sent.start, token.i - _FARTHEST_BACK), -1):
         here = token.doc[place]
-        previous = _before(here, 1)
-        if previous in (*NEGATIONS, "without", "nothing") or _before(here, 2) in _DENYING_PHRASES:
+        previous = words_before(here, 1)
+        if previous in (*NEGATIONS, "without", "nothing") or words_before(here, 2) in _DENYING_PHRASES:
             return True
         if previous not in _BETWEEN:
             return False

@@ -1,12 +1,13 @@
 """The words of a sentence that say what a thing is like, or how the writer reacts."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from spacy.tokens import Span, Token
 
-from .forms import Form, form_of, is_about_you, is_comparative, is_in_doubt, is_in_excess
+from .forms import Form, form_of, is_about_you, is_comparative, is_in_doubt, is_in_excess, words_before
 from .parsing import Word, word_of
 from .things import (
     action_after,
@@ -35,6 +36,7 @@ from .word_lists import (
 Role = Literal["property", "reaction"]
 _LEANS, _STRONG = 0.25, 0.55  # valence that gives an adjective a sign, and that makes a verb or a noun an opinion
 _HARMFUL = 0.4
+_AGE = re.compile(r"(year|yr|month|week|day)s?[ -]old")
 _SENSES = ("size", "texture", "taste", "smell", "sound", "temperature", "motion", "condition")
 
 
@@ -104,6 +106,8 @@ def _is_adjective(token: Token, word: Word) -> bool:
 
 
 def _by_adjective(token: Token, word: Word) -> _Said | None:
+    if _AGE.search(f"{words_before(token, 1)} {token.lower_}"):
+        return None
     if word.lemma in OF_ACTIONS and (action := action_after(token)):
         return _Said("reaction" if word.lemma in VERDICTS else "property", [action], word.valence, True)
     described = described_by(token)
@@ -182,16 +186,12 @@ def _by_adverb(token: Token, word: Word) -> _Said | None:
     """As in "it works perfectly", "poorly made" and "reasonably priced"."""
     verb = token.head
     is_participle = verb.lower_.endswith("ed") or verb.tag_ == "VBN"
-    if (
-        token.dep_ != "advmod"
-        or not (verb.pos_ == "VERB" or is_participle)
-        or token.nbor(-bool(token.i)).lower_ == "as"
-    ):
+    if token.dep_ != "advmod" or not (verb.pos_ == "VERB" or is_participle) or words_before(token, 1) == "as":
         return None
     subject = subject_of(verb)
     is_of_making = is_participle and abs(token.i - verb.i) == 1 and word_of(verb).label("category") != "emotion"
     is_of_working = token.i > verb.i and (verb.lemma_ in WORKING_VERBS or not (subject is None or is_person(subject)))
-    if not (is_of_making or is_of_working):
+    if not (is_of_making or is_of_working) or (word.lemma in DEGREES and token.i < verb.i):
         return None
     if word.lemma in VERDICTS:
         return _Said("reaction", [verb], word.valence, True)

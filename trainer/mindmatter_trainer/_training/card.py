@@ -42,7 +42,7 @@ def model_card(manifest: Manifest, classifier: Classifier) -> str:
         f"Labels: {', '.join(made.get('labels', []))}. {made.get('note', '')}".strip(),
         " ".join(added),
         "## Scores",
-        f"On dev, over all tasks, accuracy is {metrics['dev']['accuracy']:.3f}. Storing the weights moved "
+        f"On dev, over all tasks, accuracy is {metrics['dev']['accuracy']:.3f}. Rounding the weights moved "
         f"probabilities by at most {metrics['int8_gap']:.3f} on a sample of WordNet.",
         _reports(metrics["reports"]),
         "## Limits",
