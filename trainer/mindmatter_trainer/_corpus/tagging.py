@@ -118,7 +118,7 @@ def _is_adjective_at(tagged: Tagged, place: int) -> bool:
 
 
 def _is_noun_at(tagged: Tagged, place: int) -> bool:
-    """A noun that the tagger took for one more adjective, or for a past tense, with no noun after it: "a soggy middle"."""
+    """A noun that the tagger took for an adjective or a past tense, with no noun after it: "a soggy middle"."""
     token, kind = tagged[place]
     following = tagged[place + 1][1] if place + 1 < len(tagged) else ""
     if kind not in ("JJ", "VBD") or following.startswith(("NN", "JJ", "CC", ",")):

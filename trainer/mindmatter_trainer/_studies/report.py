@@ -15,6 +15,7 @@ from .._metrics.markdown import markdown_table
 from .trials import Point
 
 Runs = list[list[Point]]  # one list of points for each seed
+_COUNTS = (10, 50, 100, 200, 400)
 
 
 def write_report(
@@ -70,6 +71,7 @@ def _tables(groups: dict[str, Runs], labels: Sequence[str], target: float | None
             for group, found in by_iteration.items()
         ]
         sections += [f"## {title}", markdown_table(["Iteration", *map(str, iterations)], rows)]
+    sections += _macro_f1_by_labels(groups, labels)
     if target is not None:
         needed = [[group, _labels_needed(runs, f"{labels[0]} f1", target)] for group, runs in groups.items()]
         sections += [
@@ -77,6 +79,17 @@ def _tables(groups: dict[str, Runs], labels: Sequence[str], target: float | None
             markdown_table(["", "Labels"], needed),
         ]
     return "\n\n".join(sections) + "\n"
+
+
+def _macro_f1_by_labels(groups: dict[str, Runs], labels: Sequence[str]) -> list[str]:
+    steps = {name: by_labels for name, runs in groups.items() if (by_labels := _by(runs, "labels"))}
+    counts = [count for count in _COUNTS if steps and all(count in found for found in steps.values())]
+
+    def cell(points: list[Point]) -> str:
+        return _spread([{"macro": np.mean([one[f"{label} f1"] for label in labels])} for one in points], "macro", 3)
+
+    rows = [[name, *(cell(found[count]) for count in counts)] for name, found in steps.items()]
+    return ["## Macro F1", markdown_table(["Labels", *map(str, counts)], rows)] if counts else []
 
 
 def _curve(runs: Runs, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
