@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from mindmatter._errors import InputError, MindmatterError
 
@@ -14,7 +15,8 @@ from ._settings import load_settings
 def check_worker() -> None:
     """Start all that a worker starts, in a process that then gives its memory back."""
     variables = {name: value for name, value in os.environ.items() if name != "PROMETHEUS_MULTIPROC_DIR"}
-    variables["PYTHONPATH"] = os.pathsep.join(sys.path)
+    root = Path(__file__).parents[__name__.count(".")]  # a bento's, which BentoML has taken off the path again
+    variables["PYTHONPATH"] = os.pathsep.join([str(root), *sys.path])
     trial = subprocess.run([sys.executable, "-P", "-m", __name__], env=variables, capture_output=True, text=True)
     if trial.returncode:
         raise MindmatterError(trial.stdout.strip() or trial.stderr.strip() or "A worker cannot start.")
