@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -69,7 +70,8 @@ def graph(
             f"{FEWEST_DOCUMENTS} documents, and usually dozens. Give more text, or raise --max-q."
         )
     elif out.is_dir():
-        thing = next((one.thing for one in built.reasons if one.thing), "anything")
+        things = Counter(one.thing for one in built.reasons if one.thing)
+        thing = max(things, key=things.__getitem__, default="anything")
         say(f"Next: open {out / 'graph.html'}, or run: mindmatter why {shlex.join([str(out), printable(thing)])}")
 
 

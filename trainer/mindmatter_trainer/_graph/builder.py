@@ -20,9 +20,8 @@ _ANY_THING = "thing:any"
 
 # Each gives the two words with their parts of speech, their documents, and their witnesses: a sentence that is pasted
 # into several documents is one witness. The examples are the first and the last in alphabetical order.
-_COUNTED = (
-    """count(DISTINCT a.document) AS count, count(DISTINCT CASE WHEN NOT a.pasted THEN a.sentence END) AS witnesses"""
-)
+_COUNTED = """count(DISTINCT a.document) AS count, min(count(DISTINCT CASE WHEN NOT a.pasted THEN a.sentence END),
+              count(DISTINCT CASE WHEN NOT a.pasted THEN a.document END)) AS witnesses"""
 _BOTH_QUOTES = "CASE WHEN a.sentence = b.sentence THEN a.quote ELSE a.quote || ' […] ' || b.quote END"
 _PAIRS = {
     "association": f"""

@@ -15,7 +15,7 @@ from .store import Store
 
 _DOCUMENTS, _REACTIONS, _EMOTIONS, _QUOTES = 20, 4, 2, 3
 _IDEAL_QUOTE = 70  # characters
-_SAID_OF_A_THING = 2  # documents, for a general finding to be one of that thing's reasons
+_SAID_OF_A_THING = 3  # documents, for a general finding to be one of that thing's reasons
 
 _PROPERTY_MENTIONS = """
 SELECT mentions.*, id, rating FROM mentions INDEXED BY mentions_by_word JOIN documents ON number = document

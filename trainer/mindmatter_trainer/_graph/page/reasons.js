@@ -27,17 +27,22 @@ function showReasons(view, limit) {
   return { found: things.length, status: "Choose a property to see its chain and quotes. The numbers count documents." };
 }
 
-function markedUp(quote) {
-  const letters = [...quote.text]; // places count code points
+// The words of several quotes of one sentence.
+function markedUp(...quotes) {
+  const letters = [...quotes[0].text]; // places count code points
   const part = (start, end) => letters.slice(start, end).join("");
-  return [part(0, quote.start), element("mark", {}, part(quote.start, quote.end)), part(quote.end)];
+  const marks = quotes.toSorted((a, b) => a.start - b.start);
+  const parts = marks.flatMap(({ start, end }, place) => [part(marks[place - 1]?.end ?? 0, start), element("mark", {}, part(start, end))]);
+  return [...parts, part(marks.at(-1).end)];
 }
 
 function quotesOf(reason) {
   return reason.quotes.map((quote, place) => {
     const reaction = reason.reaction_quotes[place];
-    const more = reaction && reaction.text !== quote.text ? [" […] ", ...markedUp(reaction)] : [];
-    return element("blockquote", {}, ...markedUp(quote), ...more, element("small", {}, ` (document ${quote.document})`));
+    let parts = markedUp(quote);
+    if (reaction?.text === quote.text) parts = markedUp(quote, reaction);
+    else if (reaction) parts.push(" […] ", ...markedUp(reaction));
+    return element("blockquote", {}, ...parts, element("small", {}, ` (document ${quote.document})`));
   });
 }
 
