@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure as Plot
+from tokenizers import Tokenizer
 
 from mindmatter import Classifier
 
@@ -44,7 +45,7 @@ def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
     entries = workload.entries(SIZE * 300)
     live = [{"entries": entries[start : start + SIZE]} for start in range(0, len(entries), SIZE)]
     singles = [{"entries": [entry]} for entry in entries]
-    texts = [f"{entry['word']}: {entry['gloss']}" for entry in entries]
+    texts = _as_far_as_read(classifier, [f"{entry['word']}: {entry['gloss']}" for entry in entries])
     inputs = [{"model": "peer", "input": texts[start : start + SIZE]} for start in range(0, len(texts), SIZE)]
     with serving(folder, "--device", "cpu") as server:
         with infinity(folder, "torch") as peer, infinity(folder, "optimum") as onnx_peer:
@@ -78,6 +79,12 @@ def service_figures(folder: Path, seconds: int) -> Iterator[Figure]:
     )
     yield _second_worker(folder, live[0])
     _plot(curves, folder / "latency.png")
+
+
+def _as_far_as_read(classifier: Classifier, texts: list[str]) -> list[str]:
+    """Infinity's ONNX engine has no token limit, and would otherwise do more work than we do."""
+    tokenizer = Tokenizer.from_str(classifier._scorer.bundle.tokenizer_json())
+    return tokenizer.decode_batch(classifier._scorer.tokens.encode(texts)[0])
 
 
 def _second_worker(folder: Path, body: object) -> Figure:

@@ -28,10 +28,20 @@ def bare_uvicorn(folder: Path, body: str) -> Iterator[Server]:
 def infinity(folder: Path, engine: str) -> Iterator[Server]:
     """Infinity with the shipped bundle's encoder and token limit. Its head is untrained, which costs the same."""
     [port], log = free_ports(1), folder / f"infinity-{engine}.log"
-    options = ["--engine", engine, "--device", "cpu", "--no-bettertransformer", "--log-level", "warning"]
-    where = ["--model-id", _encoder(folder), "--served-model-name", "peer", "--host", "127.0.0.1", "--port", port]
+    options = [
+        "--engine",
+        engine,
+        "--device",
+        "cpu",
+        "--no-bettertransformer",
+        "--no-model-warmup",
+        "--log-level",
+        "warning",
+    ]
+    # Its ONNX engine finds a local model only in its working folder.
+    where = ["--model-id", ".", "--served-model-name", "peer", "--host", "127.0.0.1", "--port", port]
     arguments = [ROOT / ".venv-peer/bin/infinity_emb", "v2", *options, *where]
-    with running(arguments, log, cwd=folder, env=os.environ | {"DO_NOT_TRACK": "1"}) as process:
+    with running(arguments, log, cwd=_encoder(folder), env=os.environ | {"DO_NOT_TRACK": "1"}) as process:
         yield Server(process, log, port, probe="/health")
 
 
