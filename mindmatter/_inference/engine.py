@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +19,7 @@ from .plans import Outputs
 Device = Literal["auto", "cuda", "cpu"]
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-BATCH_TOKENS = {CPU: 768, CUDA: 32768}
+BATCH_TOKENS = {CPU: 512, CUDA: 32768}
 _TOKENS_A_CALL = 24  # what a call costs a CPU, apart from its inputs
 _OUT_OF_MEMORY = ("out of memory", "failed to allocate", "alloc_failed", "available memory")
 _WARM_UP = [[2, 4, 1, 3], [2, 1, 4, 4, 1, 4, 3], [2, 3]]  # ids that any vocabulary has
@@ -26,10 +27,20 @@ _WARM_UP = [[2, 4, 1, 3], [2, 1, 4, 4, 1, 4, 3], [2, 3]]  # ids that any vocabul
 log = logging.getLogger("mindmatter")
 
 
+@cache
+def _share_one_arena() -> None:
+    """Or each model would keep the memory of its largest batch."""
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(memory, ort.OrtArenaCfg(0, -1, -1, -1))
+
+
 def open_session(model: Path, provider: str, threads: int) -> Any:
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
+    options.enable_mem_pattern = False  # no two batches have the same shape
+    _share_one_arena()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     # Expand stored int8 weights once. ONNX Runtime would otherwise quantize activations with one scale for a batch.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
     # Spinning after a call would take the cores from request handling and from other workers.

@@ -16,7 +16,7 @@ _FUNCTION_WORDS = frozenset(
     """a an the i me he it its his her us we who am is are was were be been being as at or of an if isnt arent
     dont didnt doesnt wasnt wont cant ive im id thats""".split()  # noqa: SIM905
 )
-_CACHED = 1 << 14
+_CACHED = 1 << 13
 FEATURES = 20
 
 # The columns of `Candidates.choices`.
@@ -41,7 +41,7 @@ class Finder:
         self._beginnings = {key[:place] for key in lexicon.keys if " " in key for place in _spaces(key)}
         self._entries = lru_cache(_CACHED)(self._entries_of)
         self._first_words = lru_cache(_CACHED)(self._first_words_of)
-        self._candidates = lru_cache(_CACHED)(self.candidates_of)
+        self._candidates = lru_cache(_CACHED // 2)(self.candidates_of)  # 3 kB each
 
     def candidates(self, window: Sequence[Token]) -> Iterator[tuple[int, Candidates]]:
         """The places of the tokens that may begin a content word, each with its candidates."""

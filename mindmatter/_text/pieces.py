@@ -16,7 +16,7 @@ class Pieces:
         self._tokenizer = Tokenizer.from_str(tokenizer_json)
         self._tokenizer.no_padding()
         self._first, self._last = self._tokenizer.encode("").ids
-        self._of_word = lru_cache(1 << 15)(self._encode_word)
+        self._of_word = lru_cache(1 << 13)(self._encode_word)
 
     def _encode_word(self, word: str) -> list[int]:
         return self._tokenizer.encode(word.replace("’", "'"), add_special_tokens=False).ids[:_MOST_PIECES]

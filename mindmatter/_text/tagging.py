@@ -65,7 +65,7 @@ def _mean_scores(scorer: Scorer, heads: Sequence[Head], links: Links) -> Plan[np
     return scorer.overrides.apply([link.sense for link in links.words], means)
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 13)
 def _names(entry: int, sense: int) -> tuple[str, Pos, str, str | None, str | None]:
     lexicon = load_lexicon()
     return lexicon.lemmas[entry], lexicon.pos[entry], lexicon.synset(sense).name, *lexicon.ids(entry, sense)

@@ -1,4 +1,4 @@
-"""Time limits that uvicorn lacks: on a request's headers, and on a caller's reading of its reply."""
+"""What uvicorn lacks: time limits on a request's headers and on the reading of its reply, and a reply in one write."""
 
 import asyncio
 from typing import Any
@@ -9,14 +9,38 @@ PATIENCE_SECONDS = 30
 _CHECKS = 10
 
 
+class _HeadersWithBody:
+    """A transport for one reply, which sends its headers with its body. A second write costs a sixth of a look-up."""
+
+    def __init__(self, transport: Any) -> None:
+        self._transport, self._held, self._has_begun = transport, b"", False
+
+    def write(self, data: bytes) -> None:
+        if not self._has_begun and data.startswith(b"HTTP/1.1 200"):
+            self._held = data
+        else:
+            self._transport.write(self._held + data)
+            self._held = b""
+        self._has_begun = True
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+
 class TimedProtocol(HttpToolsProtocol):
     """A connection is looked at every few seconds, which costs a request nothing."""
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
+        self.access_log = False  # BentoML only filters its lines out
         self._seen_cycle: object = None
         self._stalled = 0
         self._timer: asyncio.TimerHandle = self.loop.call_later(PATIENCE_SECONDS / _CHECKS, self._check)
+
+    def on_headers_complete(self) -> None:
+        super().on_headers_complete()
+        if self.cycle and self.cycle.scope["method"] == "POST":  # whose 200 always has a body
+            self.cycle.transport = _HeadersWithBody(self.transport)  # type: ignore[assignment]
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
