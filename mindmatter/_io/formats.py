@@ -140,5 +140,5 @@ def _format_by_ending(path: AnyPath) -> str | None:
 
 
 def _refuse_unread(format: str | None, reading: Reading) -> None:
-    if format in _NOT_READ:
+    if format in _NOT_READ and format not in FORMATS:
         raise InputError(f"{reading.source} is {format.upper()}, which is not read. Save it as CSV or JSON Lines.")

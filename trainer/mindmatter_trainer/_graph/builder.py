@@ -16,6 +16,7 @@ from .store import Store
 
 Tagger = Classifier | Client
 _CLEAR = 0.7  # a word nearer the middle has likely senses on both sides
+_CHAIN_CATEGORIES = {"property": "personality", "need": "need", "reaction": "emotion"}
 _ANY_THING = "thing:any"
 
 # Each gives the two words with their parts of speech, their documents, and their witnesses: a sentence that is pasted
@@ -92,12 +93,12 @@ class Builder:
 
     def _node(self, name: str, label: str, kind: str, **more: str) -> str:
         """It has the fields of a word's node too, so that a program may read every node alike."""
-        is_mental = kind in ("need", "reaction")
+        is_mental = kind in ("need", "reaction") or more.get("property") == "mental"
         tag = "mental" if is_mental else "physical"
         known = {field: value for field, value in more.items() if value}
         self.graph.add_node(name, label=label, pos="", tag=tag, mental=float(is_mental), kind=kind, **known)
         if is_mental:
-            self.graph.nodes[name]["category"] = "need" if kind == "need" else "emotion"
+            self.graph.nodes[name]["category"] = _CHAIN_CATEGORIES[kind]
         return name
 
     def _chain_edge(self, source: str, target: str, kind: str, finding: Finding, examples: list[str]) -> None:

@@ -87,7 +87,7 @@ def _follows_a_denial(token: Token) -> bool:
         previous = words_before(here, 1)
         if previous in (*NEGATIONS, "without", "nothing") or words_before(here, 2) in _DENYING_PHRASES:
             return True
-        if previous not in _BETWEEN:
+        if previous not in _BETWEEN and previous not in ("taste", "smell", "look", "feel", "seem"):
             return False
     return False
 

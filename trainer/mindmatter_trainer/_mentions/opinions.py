@@ -34,8 +34,8 @@ from .word_lists import (
 )
 
 Role = Literal["property", "reaction"]
-_LEANS, _STRONG = 0.25, 0.55  # valence that gives an adjective a sign, and that makes a verb or a noun an opinion
-_HARMFUL = 0.4
+# How much valence gives a word a sign; makes it more than a description; and makes even a noun an opinion.
+_LEANS, _CLEAR, _STRONG = 0.25, 0.4, 0.55
 _AGE = re.compile(r"(year|yr|month|week|day)s?[ -]old")
 _SENSES = ("size", "texture", "taste", "smell", "sound", "temperature", "motion", "condition")
 
@@ -109,9 +109,13 @@ def _by_adjective(token: Token, word: Word) -> _Said | None:
     if _AGE.search(f"{words_before(token, 1)} {token.lower_}"):
         return None
     if word.lemma in OF_ACTIONS and (action := action_after(token)):
-        return _Said("reaction" if word.lemma in VERDICTS else "property", [action], word.valence, True)
+        is_a_use = word_of(action).label("mental") == "physical" and word_of(action).valence > -_LEANS
+        role: Role = "reaction" if word.lemma in VERDICTS else "property"
+        return _Said(role, [action], word.valence, True) if is_a_use or action.lower_ == "use" else None
     described = described_by(token)
     is_attributive = noun_after(token) is not None
+    if _is_of_something_else(token):
+        return None
     if described and is_person(described[0]) and not is_attributive:
         return _of_a_person(token, word, described)
     if word.lemma in VERDICTS:
@@ -121,7 +125,14 @@ def _by_adjective(token: Token, word: Word) -> _Said | None:
         return _Said("reaction", objects_of(token) or described, word.valence)
     if is_attributive and _only_names_a_kind(token, word):
         return None
-    return _Said("property", described, word.valence) if word.sense or not is_attributive else None
+    says_little = abs(word.valence) < _LEANS and word.label("property") in ("abstract", "thing", "mental")
+    return None if says_little or (is_attributive and not word.sense) else _Said("property", described, word.valence)
+
+
+def _is_of_something_else(token: Token) -> bool:
+    """As in "tap water is better than this", and "the best way to cook it"."""
+    following = token.doc[token.i + 1 : token.i + 3].text.lower()
+    return following in ("than this", "than these") or following.startswith(("way ", "thing to", "part of"))
 
 
 def _only_names_a_kind(token: Token, word: Word) -> bool:
@@ -130,7 +141,7 @@ def _only_names_a_kind(token: Token, word: Word) -> bool:
     if form_of(token) != "plain" or children(token, "advmod") or abs(word.valence) > _STRONG:
         return is_name
     is_known = any(one.tag_ == "PRP$" for one in token.head.lefts) or token.head.dep_ == "npadvmod"
-    return is_name or is_known or (abs(word.valence) < _LEANS and word.label("property") not in _SENSES)
+    return is_name or is_known or (abs(word.valence) < _CLEAR and word.label("property") not in _SENSES)
 
 
 def _of_a_person(token: Token, word: Word, people: list[Token]) -> _Said | None:
@@ -146,11 +157,19 @@ def _of_a_person(token: Token, word: Word, people: list[Token]) -> _Said | None:
 
 def _by_verb(token: Token, word: Word) -> _Said | None:
     subject = subject_of(token)
+    if words_before(token, 2) == "used to":
+        return None
     if sign := _intent(token):
         return None if _is_the_readers(token) else _Said("reaction", objects_of(token), sign)
-    if token.lemma_ in WORKING_VERBS and form_of(token) == "negated" and subject and not is_person(subject):
+    if (
+        token.lemma_ in WORKING_VERBS
+        and form_of(token) == "negated"
+        and subject
+        and is_noun(subject)
+        and not is_person(subject)
+    ):
         return _Said("property", described_by(token), 1)
-    if word.lemma in LIGHT_VERBS or token.lemma_ in LIGHT_VERBS or -_HARMFUL < word.valence < _STRONG:
+    if word.lemma in LIGHT_VERBS or token.lemma_ in LIGHT_VERBS or -_CLEAR < word.valence < _STRONG:
         return None
     is_passive = token.tag_ == "VBN" and not children(token, "dobj")
     by_someone = subject is None or is_person(subject) or subject.lower_ == "they"
@@ -195,7 +214,7 @@ def _by_adverb(token: Token, word: Word) -> _Said | None:
         return None
     if word.lemma in VERDICTS:
         return _Said("reaction", [verb], word.valence, True)
-    says_how = abs(word.valence) > _HARMFUL or word.lemma in SPEEDS
+    says_how = abs(word.valence) > _CLEAR or word.lemma in SPEEDS
     return _Said("property", [verb], word.valence, True) if says_how and word.lemma not in DEGREES else None
 
 
@@ -234,7 +253,7 @@ def _with_sign_of_neighbours(opinion: Opinion, all_of_sentence: list[Opinion]) -
     """ "Small" is neither good nor bad, until it stands in "small and overpriced"."""
     if opinion.sign or opinion.role == "reaction":
         return opinion
-    signed = [one for one in all_of_sentence if one.sign]
+    signed = [one for one in all_of_sentence if one.sign and set(one.things) & set(opinion.things)]
     if not signed:
         return opinion
     nearest = min(signed, key=lambda one: abs(one.token.i - opinion.token.i))
