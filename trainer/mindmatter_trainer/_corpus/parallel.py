@@ -85,16 +85,33 @@ class Workers:
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         executor = ProcessPoolExecutor(count, context, initializer=_follow_parent)
         try:
-            executor.submit(int).result()  # fork now, before the progress display starts its thread
+            with _ctrl_c_held_back():  # Python would swallow one that came during a fork
+                executor.submit(int)  # fork now, before the progress display starts its thread
             yield executor, count
         except BaseException as error:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()  # or the exit would wait for its chunk, however long
+            with _ctrl_c_held_back():
+                for worker in set(multiprocessing.active_children()) - others:
+                    worker.kill()  # or the exit would wait for its chunk, however long
             if isinstance(error, BrokenExecutor):
                 raise MindmatterError("A worker was killed, perhaps for lack of memory. Try fewer --workers.") from None
             raise
         finally:
             executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # which alone is ever interrupted
+        yield
+        return
+    pressed = []
+    usual = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _follow_parent() -> None:
