@@ -56,3 +56,13 @@ def test_the_spacy_component_is_found_by_its_name():
     ]
     assert (doc[1]._.synset, doc[2]._.synset) == (None, doc[3]._.synset)
     assert spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())[5]._.mindmatter["pos"] == "adj"
+
+
+def test_rare_labels_are_sought_from_their_names_alone(classifier):
+    words = [tag.lemma for tag in classifier.tags("adj")][::12]
+    kinds = {one.word: one.label for one in classifier.classify(words, "adj", task="property")}
+    known = {word: kind if kind in ("taste", "texture") else "other" for word, kind in kinds.items()}
+    task = {"name": "sense", "labels": ["taste", "texture", "other"], "pos": ["adj"]}
+    labels = trainer.label(words, known, task=task, iterations=1, max_asks=60)
+    in_pool = sum(label != "other" for label in known.values()) / len(known)
+    assert sum(one.label != "other" for one in labels) / len(labels) > 3 * in_pool

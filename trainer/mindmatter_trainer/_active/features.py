@@ -89,4 +89,7 @@ class Encoding:
         pool, encoded = np.zeros((count, vectors.shape[1]), np.float32), np.zeros(count, bool)
         pool[rows], encoded[rows] = vectors[: len(rows)], True
         labels = np.array([label for _, label in self._hints], int)
-        self.features = Features(pool, encoded, vectors[len(rows) :].astype(np.float32), labels)
+        of_hints = vectors[len(rows) :].astype(np.float32)
+        if self._hints:  # a constant lets the head learn that a label is rare, and so look only near its hints
+            pool, of_hints = (np.pad(one, [(0, 0), (0, 1)], constant_values=1) for one in (pool, of_hints))
+        self.features = Features(pool, encoded, of_hints, labels)

@@ -26,6 +26,7 @@ class Learner(ABC):
     """`folder` is where fine-tuning keeps its runs. Without one, nothing is stored."""
 
     recipe_name: str  # the recipe that it has by default
+    strategy_name: str
     balances_labels = starts_warm = False
 
     def __init__(self, project: Project, folder: Path | None) -> None:
@@ -115,7 +116,7 @@ class Learner(ABC):
 class FastLearner(Learner):
     """Refits a head on frozen embeddings after every answer, and fine-tunes once at the end."""
 
-    recipe_name = "default"
+    recipe_name, strategy_name = "default", "margin"
     starts_warm = True
     balances_labels = True  # as its head does, or rare labels would fade in the final model
 
@@ -194,7 +195,7 @@ class FastLearner(Learner):
 class PaperLearner(Learner):
     """Fine-tunes from the base after each iteration, on the labels within their quotas."""
 
-    recipe_name = "paper"
+    recipe_name, strategy_name = "paper", "entropy"
 
     def training_set(self, iteration: int) -> list[Ask]:
         return [ask for ask in self.project.labels("train", within_quota=True) if ask.iteration < iteration]

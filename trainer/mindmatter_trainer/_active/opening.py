@@ -26,6 +26,7 @@ def new_settings(given: Mapping[str, Any], recipe: Definition | None, base: str 
     learner = LEARNERS[name]
     defaults = {
         "recipe": load_recipe(recipe or learner.recipe_name).changed(base=base),
+        "strategy": learner.strategy_name,
         "warm_start": learner.starts_warm,
     }
     return validated(Settings, {**defaults, **given}, "Settings")

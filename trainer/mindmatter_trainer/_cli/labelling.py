@@ -40,7 +40,7 @@ def label(
     test_size: Annotated[int | None, _new("Random words to label first, as a test set.")] = None,
     min_count: Annotated[int | None, _new("Leave out rarer words. Default: 2 for coreset, else 1.")] = None,
     seed: Annotated[int | None, _new("Default: 0.")] = None,
-    strategy: Annotated[str | None, _loop(f"{', '.join(STRATEGIES)}. Default: entropy.")] = None,
+    strategy: Annotated[str | None, _loop(f"{', '.join(STRATEGIES)}. Default: margin; entropy for paper.")] = None,
     iterations: Annotated[int | None, _loop("T. Default: 5.")] = None,
     quota: Annotated[str | None, _loop("K: labels an iteration wants of each class, as 20 or 20,30.")] = None,
     max_asks: Annotated[int | None, _loop("M: the most words asked in an iteration. Default: 120.")] = None,
