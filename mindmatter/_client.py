@@ -38,8 +38,8 @@ class Client:
         return self._info()["model"]
 
     def _info(self) -> dict[str, Any]:
-        with self._connection() as (http, _):
-            return self._ask(http, "GET", "/info")
+        with self._connection() as (_, info):
+            return info
 
     def classify(
         self,
@@ -55,7 +55,8 @@ class Client:
         items = checked_strings(words)
         options = {"pos": pos, "task": task, "guess": guess, "explain": explain} | ({"ids": True} if ids else {})
         replies = []
-        with self._connection() as (http, limits):
+        with self._connection() as (http, info):
+            limits = info["limits"]
             # An overlong word is unknown however it ends.
             size = max(1, min(limits["words"], limits["body_bytes"] // (_MOST_BYTES * MAX_WORD_LENGTH + 20)))
             for start in range(0, len(items) or 1, size):  # with no words, the options are still checked
@@ -69,7 +70,8 @@ class Client:
         items = checked_strings(texts, "texts")
         options = {} if tasks is None else {"tasks": checked_strings(tasks, "tasks")}
         replies = []
-        with self._connection() as (http, limits):
+        with self._connection() as (http, info):
+            limits = info["limits"]
             if "texts" not in limits:
                 raise ServiceError(f"The service at {self._url} is too old to classify text. Upgrade it.")
             characters = min(_TEXT_A_REQUEST, limits["body_bytes"] // (2 * _MOST_BYTES))
@@ -78,13 +80,13 @@ class Client:
         return [TextResult(list(map(_text_word, reply["words"]))) for reply in replies]
 
     @contextmanager
-    def _connection(self) -> Iterator[tuple[Any, dict[str, int]]]:
-        """An HTTP client, and the service's limits."""
+    def _connection(self) -> Iterator[tuple[Any, dict[str, Any]]]:
+        """An HTTP client, and what the service says of itself."""
         import httpx  # too slow to import with the package
 
         try:
             with httpx.Client(base_url=self._url, headers=self._headers, timeout=self._timeout) as http:
-                yield http, self._ask(http, "GET", "/info")["limits"]
+                yield http, self._ask(http, "GET", "/info")
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise ServiceError(f"Cannot reach the service at {self._url}: {error}") from error
 

@@ -23,7 +23,7 @@ _PASSAGE = 100  # mentions. Words are paired only within one, which keeps time l
 _MENTION_COLUMNS = [field.name for field in fields(Mention)]
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS run (made_by);
-CREATE TABLE IF NOT EXISTS documents (number INTEGER PRIMARY KEY, digest, id, rating, "group", words, pasted);
+CREATE TABLE IF NOT EXISTS documents (number INTEGER PRIMARY KEY, digest, id, rating, "group", words);
 CREATE TABLE IF NOT EXISTS mentions (document INTEGER, passage, sentence, pasted, "{'", "'.join(_MENTION_COLUMNS)}");
 CREATE TABLE IF NOT EXISTS attributes (document INTEGER, sentence, pasted, concept, attribute, quote);
 CREATE TABLE IF NOT EXISTS seen (digest INTEGER PRIMARY KEY, document INTEGER);
@@ -76,11 +76,8 @@ class Store:
         stream, kept, last = iter(documents), 0, 0
         first_new: list[Document] = []
         for document in stream:
-            stored = self.value("SELECT max(digest) FROM documents WHERE number = ?", document.number)
-            if (
-                stored != document.digest
-                or self.value("SELECT min(number) FROM documents WHERE number > ?", last) != document.number
-            ):
+            following = self.rows("SELECT digest FROM documents WHERE number > ? ORDER BY number LIMIT 1", last)
+            if [row["digest"] for row in following] != [document.digest]:  # which covers its number too
                 first_new = [document]
                 break
             kept, last = kept + 1, document.number
@@ -104,7 +101,7 @@ class Store:
         number, count = document.number, 0
         is_copy = self._was_seen(_wording(f"document {document.text}"), number)
         self._insert(
-            "documents", [number, document.digest, document.id, document.rating, document.group, reading.words, is_copy]
+            "documents", [number, document.digest, document.id, document.rating, document.group, reading.words]
         )
         for sentence in reading.sentences:
             wording = _wording(sentence.text)

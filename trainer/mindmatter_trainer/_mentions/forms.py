@@ -9,12 +9,11 @@ from .things import MODIFIERS, SUBJECTS, children
 from .word_lists import EXCESS, LINKING_VERBS, NEGATIONS, NEGATIVE_PRONOUNS, WISHING_VERBS
 
 Form = Literal["plain", "negated", "excess", "wished"]
-_DENYING_PHRASES = ("far from", "less than", "anything but", "nowhere near", "no longer", "not so", "nothing")
+_DENYING_PHRASES = ("far from", "less than", "anything but", "nowhere near", "no longer", "not so")
 _PASS_NEGATION_DOWN = frozenset(["think", "say", "find", "call", "believe", "consider", "feel", "seem", "make", "get"])
 _HOLDING_VERBS = LINKING_VERBS | {"have", "leave", "notice", "find", "get", "contain"}
-_BETWEEN = frozenset(
-    ["very", "that", "so", "too", "as", "overly", "at", "all", "even", "really", "quite", "being", "a"]
-)
+# Words that may stand between a denial and the word that it denies.
+_BETWEEN = frozenset("very that so too as overly at all even really quite being a taste smell look feel seem".split())  # noqa: SIM905
 _MISSPELT_TOO = frozenset(f"{word} to" for word in ("is", "was", "are", "were", "'s", "way", "bit", "little", "just"))
 _FARTHEST_BACK = 5  # tokens
 
@@ -87,7 +86,7 @@ def _follows_a_denial(token: Token) -> bool:
         previous = words_before(here, 1)
         if previous in (*NEGATIONS, "without", "nothing") or words_before(here, 2) in _DENYING_PHRASES:
             return True
-        if previous not in _BETWEEN and previous not in ("taste", "smell", "look", "feel", "seem"):
+        if previous not in _BETWEEN:
             return False
     return False
 

@@ -66,7 +66,9 @@ def _opinions(sentence: Span) -> Iterator[Opinion]:
     for token in sentence:
         if (said := _said_by(token)) is None:
             continue
-        form = "plain" if word_of(token).lemma in VERDICTS and form_of(token) == "excess" else form_of(token)
+        form = form_of(token)
+        if form == "excess" and word_of(token).lemma in VERDICTS:  # "too good" is still praise
+            form = "plain"
         if form != "wished" and is_in_doubt(token):
             continue
         found = said.of if said.is_of_an_action else filter(None, map(named, said.of))

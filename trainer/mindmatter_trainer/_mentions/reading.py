@@ -12,7 +12,7 @@ from .opinions import Opinion, opinions
 from .parsing import Word, as_parsed, beings, load_parser, parse, word_of
 from .prose import Block, blocks
 from .senses import SenseTagger
-from .things import children, is_noun, name_of
+from .things import children, is_noun, name_of, objects_after
 
 EFFECTS = {1: "positive", 0: "neutral", -1: "negative"}
 _CHARACTERS_A_STEP = 30_000
@@ -122,8 +122,7 @@ def _attributes(sentence: Span, block: Block) -> Iterator[tuple[str, str, str]]:
     for token in filter(_is_common_noun, sentence):
         owners = children(token, "poss")
         if any(one.lower_ == "the" for one in children(token, "det")):
-            wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
-            owners += [noun for noun in wholes if children(noun, "det", "poss")]
+            owners += [noun for noun in objects_after(token, "of") if children(noun, "det", "poss")]
         names = [word_of(owner).lemma for owner in owners if _is_common_noun(owner)]
         for name in names:
             if name != word_of(token).lemma:

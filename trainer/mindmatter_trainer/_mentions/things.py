@@ -22,6 +22,12 @@ def children(token: Token, *relations: str) -> list[Token]:
     return [child for child in token.children if child.dep_ in relations]
 
 
+def objects_after(token: Token, *prepositions: str) -> list[Token]:
+    """With "of", the cake of "a piece of cake"."""
+    phrases = (one for one in children(token, "prep") if one.lower_ in prepositions)
+    return [noun for one in phrases for noun in children(one, "pobj")]
+
+
 def is_noun(token: Token) -> bool:
     if token.pos_ in ("NOUN", "PROPN"):
         return any(map(str.isalpha, token.text))
@@ -163,7 +169,7 @@ def named(token: Token) -> Token | None:
 
 def _whole_of(token: Token) -> Token:
     """The cake, for "a piece of cake"."""
-    wholes = [noun for one in children(token, "prep") if one.lower_ == "of" for noun in children(one, "pobj")]
+    wholes = objects_after(token, "of")
     return wholes[0] if wholes and word_of(token).lemma in PARTITIVES else token
 
 
