@@ -55,7 +55,8 @@ def delimited_rows(
 def _trimmed(line: str) -> str:
     """Spaces after a closing quote would be an error. Any others may lie within a cell, and are kept."""
     trimmed = line.rstrip(" \n\x1a")
-    return (trimmed if trimmed.endswith('"') and not trimmed.endswith('""') else line.rstrip("\n\x1a")) + "\n"
+    quotes = len(trimmed) - len(trimmed.rstrip('"'))  # a pair stands for a quote within the cell
+    return (trimmed if quotes % 2 else line.rstrip("\n\x1a")) + "\n"
 
 
 def _quoted_cells(

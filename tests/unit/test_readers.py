@@ -37,6 +37,11 @@ def test_a_refusal_names_its_cause(name, cause):
         list(read_documents(CASES / name))
 
 
+def test_spaces_after_a_cell_that_ends_in_a_quote(tmp_path):
+    (path := tmp_path / "a.csv").write_text('id,text\n1,"They call it ""fresh"""  \n')
+    assert list(read_documents(path)) == ['They call it "fresh"']
+
+
 def test_a_column_by_number():
     assert list(read_documents(File(CASES / "no_header.csv", 3))) == TEXTS
 
