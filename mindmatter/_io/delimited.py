@@ -44,7 +44,7 @@ def delimited_rows(
         raise reading.no_column(f"It begins with {first[:100]!r}." if first else "It is empty.")
     layout, separator = found
     count_titles([split_line(line, separator) for line in start], layout, reading)
-    below = map(_trimmed, chain(start[layout.first :], lines))
+    below = (line.rstrip("\n\x1a") + "\n" for line in chain(start[layout.first :], lines))
     if separator == "\t" and quotes != "quoted":
         grid = _tabbed_cells(below, layout, reading, quotes == "plain")
     else:
@@ -52,18 +52,23 @@ def delimited_rows(
     return grid_rows(_with_one_separator(grid, len(layout.columns), separator, reading), layout, reading)
 
 
-def _trimmed(line: str) -> str:
-    """Spaces after a closing quote would be an error. Any others may lie within a cell, and are kept."""
-    trimmed = line.rstrip(" \n\x1a")
-    quotes = len(trimmed) - len(trimmed.rstrip('"'))  # a pair stands for a quote within the cell
-    return (trimmed if quotes % 2 else line.rstrip("\n\x1a")) + "\n"
+def _trimmed(line: str, separator: str, is_within_a_cell: bool) -> str:
+    """Spaces after a row's closing quote would be an error. Any others may lie within a cell, and are kept."""
+    if not (line.endswith(" \n") and (trimmed := line.rstrip(" \n")).endswith('"')):
+        return line
+    try:
+        next(csv.reader(['"' * is_within_a_cell + trimmed], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:  # the row does not end here
+        return line
+    return trimmed + "\n"
 
 
 def _quoted_cells(
     lines: Iterator[str], layout: Layout, reading: Reading, separator: str
 ) -> Iterator[tuple[int, Cells]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = layout.first + 1
+    line = layout.first + 1  # on which the row being read begins
+    trimmed = (_trimmed(text, separator, number > line) for number, text in enumerate(lines, line))
+    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             yield line, cells
@@ -100,10 +105,10 @@ def _quoted_row(taken: list[str], ahead: deque[str], lines: Iterator[str]) -> Ce
     """The row that begins with `taken`, if its quotes are well formed. Each further line read is added to `taken`."""
 
     def following() -> Iterator[str]:
-        yield taken[0]
+        yield _trimmed(taken[0], "\t", False)
         while len(taken) < _MOST_LINES_IN_A_CELL and (line := ahead.popleft() if ahead else next(lines, "")):
             taken.append(line)
-            yield line
+            yield _trimmed(line, "\t", True)
 
     try:
         return next(csv.reader(following(), delimiter="\t", skipinitialspace=True, strict=True))

@@ -37,9 +37,13 @@ def test_a_refusal_names_its_cause(name, cause):
         list(read_documents(CASES / name))
 
 
-def test_spaces_after_a_cell_that_ends_in_a_quote(tmp_path):
-    (path := tmp_path / "a.csv").write_text('id,text\n1,"They call it ""fresh"""  \n')
-    assert list(read_documents(path)) == ['They call it "fresh"']
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
+@pytest.mark.parametrize("text", ['They call it "fresh"', "fresh", 'a,"  \nb', '"  \nb"'])
+def test_spaces_after_a_rows_last_quote_are_dropped_and_those_in_a_cell_kept(tmp_path, name, separator, text):
+    quoted = '"' + text.replace('"', '""') + '"'
+    rows = [["note", "text", "more"], ["1", quoted, '""  '], ["2", "plain", f"{quoted}  "], ["3", "last", '"x" ']]
+    (path := tmp_path / name).write_text("".join(separator.join(row) + "\n" for row in rows))
+    assert list(read_documents(path)) == [text, "plain", "last"]
 
 
 def test_a_column_by_number():
