@@ -18,7 +18,8 @@ from nltk.tokenize.punkt import save_punkt_params
 from conda_forge import fetched
 
 TARGET = Path(sys.prefix) / "nltk_data"
-CORPORA = ("corpora/sentiwordnet", "corpora/semcor", "corpora/opinion_lexicon", "sentiment/vader_lexicon")
+_NAMES = ("sentiwordnet", "semcor", "masc_tagged", "opinion_lexicon", "product_reviews_1", "product_reviews_2")
+CORPORA = (*(f"corpora/{name}" for name in _NAMES), "sentiment/vader_lexicon")
 PARTS = ("tokenizers/punkt_tab", "taggers/averaged_perceptron_tagger_eng", *CORPORA)
 
 

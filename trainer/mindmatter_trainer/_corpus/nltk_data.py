@@ -10,7 +10,8 @@ from mindmatter._errors import MindmatterError
 from .._progress import say
 
 TAGGER = ("tokenizers/punkt_tab", "taggers/averaged_perceptron_tagger_eng")
-SENTIWORDNET, SEMCOR = "corpora/sentiwordnet", "corpora/semcor"
+SENTIWORDNET, SEMCOR, MASC = "corpora/sentiwordnet", "corpora/semcor", "corpora/masc_tagged"
+PRODUCT_REVIEWS = ("corpora/product_reviews_1", "corpora/product_reviews_2")
 
 
 def find(resource: str) -> "nltk.data.PathPointer | None":

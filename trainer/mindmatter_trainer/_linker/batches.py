@@ -14,7 +14,7 @@ from mindmatter._text.candidates import ENTRY, LENGTH, NO_WORD, SENSE, Candidate
 from mindmatter._text.pieces import Pieces
 from mindmatter._text.words import windows
 
-from .recipe import LinkerRecipe
+from .recipe import LinkerRecipe, Stage
 from .sources import Document, Truth
 
 # These give every sense its turn, so they say nothing of how common one is.
@@ -26,18 +26,19 @@ _SORTED_TOGETHER = 4000
 class Question:
     place: int  # among the window's ids
     candidates: Candidates
-    right: np.ndarray
+    right: np.ndarray  # none is, if the word is not marked
+    by_sense: bool
+    taught: np.ndarray | None = None  # a teacher's score for each candidate
 
 
 @dataclass(frozen=True)
 class Example:
     ids: list[int]
     questions: list[Question]
-    by_sense: bool
 
 
 def to_examples(documents: Iterable[Document], finder: Finder, pieces: Pieces) -> dict[str, list[Example]]:
-    """The windows that have a marked word, by source."""
+    """The windows that have a word, by source."""
     found = defaultdict(list)
     as_in_wordnet = cache(finder.candidates_of)
     for document in documents:
@@ -49,26 +50,34 @@ def to_examples(documents: Iterable[Document], finder: Finder, pieces: Pieces) -
                 ids, starts = pieces.encode(window)
                 questions = []
                 for place, phrases in finder.phrases(window):
-                    if (truth := sentence.truths.get(window[place].start)) is not None:
-                        candidates = candidates_of(phrases)
-                        questions.append(Question(starts[place], candidates, _right(candidates, truth)))
-                if questions := [question for question in questions if question.right.any()]:
-                    found[document.source].append(Example(ids, questions, document.source in _SENSE_BY_SENSE))
+                    candidates = candidates_of(phrases)
+                    right = _right(candidates, sentence.truths.get(window[place].start))
+                    by_sense = document.source in _SENSE_BY_SENSE and bool(right.any())
+                    questions.append(Question(starts[place], candidates, right, by_sense))
+                if questions:
+                    found[document.source].append(Example(ids, questions))
     return found
 
 
-def _right(candidates: Candidates, truth: Truth) -> np.ndarray:
+def only_marked(examples: Iterable[Example]) -> list[Example]:
+    kept = (Example(one.ids, [asked for asked in one.questions if asked.right.any()]) for one in examples)
+    return [one for one in kept if one.questions]
+
+
+def _right(candidates: Candidates, truth: Truth | None) -> np.ndarray:
     choices, parts = candidates.choices, load_lexicon().pos
+    if truth is None:
+        return np.zeros(len(choices), bool)
     if isinstance(truth, int):
         return choices[:, SENSE] == truth
     in_pos = np.array([entry != NO_WORD and parts[entry] == truth for entry in choices[:, ENTRY]])
     return in_pos & (choices[:, LENGTH] == 1)
 
 
-def schedule(examples: dict[str, list[Example]], recipe: LinkerRecipe) -> list[list[Example]]:
-    """Every batch of the whole run, with each source spread evenly through it."""
+def schedule(examples: dict[str, list[Example]], recipe: LinkerRecipe, stage: Stage) -> list[list[Example]]:
+    """Every batch of a stage, with each source spread evenly through it."""
     random, timed = np.random.default_rng(recipe.seed), []
-    for source, passes in recipe.passes.items():
+    for source, passes in stage.passes.items():
         some = examples[source]
         order = np.concatenate([random.permutation(len(some)) for _ in range(int(passes) + 1)])
         order = order[: int(passes * len(some))]
@@ -88,12 +97,14 @@ def tensors(batch: Sequence[Example]) -> dict[str, torch.Tensor]:
     arrays = {
         **pad([example.ids for example in batch]),
         "places": np.array([(number, question.place) for number, question in asked]),
-        "by_sense": np.array([batch[number].by_sense for number, _ in asked], np.int64),
+        "by_sense": np.array([question.by_sense for _, question in asked], np.int64),
         "owners": np.repeat(np.arange(len(asked)), [len(question.right) for _, question in asked]),
         "senses": np.where(senses == NO_WORD, NO_WORD, senses - load_lexicon().entry_count).astype(np.int64),
         "features": np.vstack([question.candidates.features for _, question in asked]),
         "right": np.concatenate([question.right for _, question in asked]),
     }
+    if taught := [question.taught for _, question in asked if question.taught is not None]:
+        arrays["taught"] = np.concatenate(taught)
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 

@@ -17,27 +17,29 @@ from .._progress import say
 from .._training.lightning import run_epochs, warm_up_and_decay
 from .._training.network import freeze_layers, load_base
 from . import sources
-from .batches import Rounds, schedule, to_examples
+from .batches import Example, Rounds, only_marked, schedule, to_examples
 from .glosses import gloss_vectors
-from .network import LinkerNetwork
-from .recipe import LinkerRecipe
+from .network import LinkerNetwork, SenseVectors
+from .recipe import LinkerRecipe, Stage
+from .teaching import with_answers
 
 _STEPS_A_ROUND = 150
 
 
 class _Module(pl.LightningModule):
-    def __init__(self, network: LinkerNetwork, recipe: LinkerRecipe, rounds: Rounds) -> None:
+    def __init__(self, network: LinkerNetwork, recipe: LinkerRecipe, stage: Stage, rounds: Rounds) -> None:
         super().__init__()
-        self.network, self._recipe, self._rounds = network, recipe, rounds
+        self.network, self._recipe, self._stage, self._rounds = network, recipe, stage, rounds
         rounds.current = lambda: self.current_epoch
 
     def on_train_epoch_start(self) -> None:
         torch.manual_seed(self._recipe.seed * 1000 + self.current_epoch)
         self.network.train()
+        self.network.encoder.encoder.layer[: self._stage.frozen_layers].eval()
         self._loss, self._words = 0.0, 0
 
     def training_step(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        loss, words = self.network.loss(batch), len(batch["places"])
+        loss, words = self.network.loss(batch, self._stage.taught), len(batch["places"])
         self._loss, self._words = self._loss + loss.item(), self._words + words
         return loss / self._recipe.batch_tokens  # not by the words, or a batch with few would count for too much
 
@@ -45,12 +47,12 @@ class _Module(pl.LightningModule):
         say(f"Round {self.current_epoch + 1} of {self._rounds.count}: loss {self._loss / self._words:.3f}")
 
     def configure_optimizers(self) -> Any:
-        network, recipe, total = self.network, self._recipe, self._rounds.count * len(self._rounds)
+        network, stage, total = self.network, self._stage, self._rounds.count * len(self._rounds)
         heads = [value for name, value in network.named_parameters() if not name.startswith(("encoder", "senses.own"))]
         groups = [
-            {"params": network.encoder.encoder.parameters(), "lr": recipe.learning_rate},
-            {"params": heads, "lr": recipe.head_rate},
-            {"params": [network.senses.own], "lr": recipe.sense_rate, "weight_decay": 0.1, "eps": 1e-5},
+            {"params": network.encoder.encoder.parameters(), "lr": stage.learning_rate},
+            {"params": heads, "lr": stage.head_rate},
+            {"params": [network.senses.own], "lr": stage.sense_rate, "weight_decay": 0.1, "eps": 1e-5},
         ]
         optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
         rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: warm_up_and_decay(step, total))
@@ -58,31 +60,60 @@ class _Module(pl.LightningModule):
 
 
 def fit(recipe: LinkerRecipe, folder: Path) -> tuple[LinkerNetwork, str]:
-    """The network and its tokenizer's JSON."""
-    _claim(folder, recipe)
-    encoder, tokenizer = load_base(recipe.base)
-    tokenizer_json, finder = tokenizer.backend_tokenizer.to_str(), Finder(load_lexicon())
-    freeze_layers(encoder, recipe.frozen_layers)
+    """The last stage's network, and its tokenizer's JSON."""
+    networks, tokenizer_json = _networks(recipe, folder)
+    examples = _examples(recipe, tokenizer_json)
+    for number, stage in enumerate(recipe.stages, 1):
+        say(f"Stage {number} of {len(recipe.stages)}: {stage.base}")
+        network, its_folder = networks[stage.base], _claim(folder, recipe, number)
+        used: dict[str, list[Example]]
+        if stage.taught:
+            teacher = networks[recipe.stages[number - 2].base]
+            used = {name: with_answers(teacher, examples[name], its_folder / f"{name}.npy") for name in stage.passes}
+        else:
+            used = {name: only_marked(examples[name]) for name in stage.passes}
+        network.encoder.encoder.requires_grad_(True)
+        freeze_layers(network.encoder, stage.frozen_layers)
+        rounds = Rounds(schedule(used, recipe, stage), _STEPS_A_ROUND)
+        run_epochs(_Module(network, recipe, stage, rounds), rounds, rounds.count, 0, its_folder)
+    return network.eval(), tokenizer_json
+
+
+def _networks(recipe: LinkerRecipe, folder: Path) -> tuple[dict[str, LinkerNetwork], str]:
+    """One for each base. They share the sense vectors and the tokenizer."""
+    bases = {name: load_base(name) for name in dict.fromkeys(stage.base for stage in recipe.stages)}
+    encoder, tokenizer = bases[recipe.stages[0].base]
+    if any(other.get_vocab() != tokenizer.get_vocab() for _, other in bases.values()):
+        raise InputError("The stages' encoders must have one vocabulary.")
+    tokenizer_json = tokenizer.backend_tokenizer.to_str()
+    glosses = gloss_vectors(encoder, tokenizer_json, _claim(folder, recipe, 1))
     torch.manual_seed(recipe.seed)
-    network = LinkerNetwork(encoder, gloss_vectors(encoder, tokenizer_json, folder), recipe.width)
+    senses = SenseVectors(glosses, recipe.width)
+    return {name: LinkerNetwork(encoder, senses) for name, (encoder, _) in bases.items()}, tokenizer_json
+
+
+def _examples(recipe: LinkerRecipe, tokenizer_json: str) -> dict[str, list[Example]]:
+    wanted, finder = {source for stage in recipe.stages for source in stage.passes}, Finder(load_lexicon())
     documents = chain(
-        sources.semcor() if "semcor" in recipe.passes else (),
-        sources.examples(finder) if "examples" in recipe.passes else (),
+        sources.semcor() if wanted & {"semcor", "semcor_verbs"} else (),
+        sources.examples(finder) if "examples" in wanted else (),
+        sources.masc() if "masc" in wanted else (),
         sources.labelled(recipe.reviews, "reviews"),
         sources.labelled(recipe.contrasts, "contrasts"),
     )
     examples = to_examples(documents, finder, Pieces(tokenizer_json))
     for source, some in examples.items():
         say(f"{source}: {sum(len(one.questions) for one in some):,} words in {len(some):,} windows")
-    rounds = Rounds(schedule(examples, recipe), _STEPS_A_ROUND)
-    run_epochs(_Module(network, recipe, rounds), rounds, rounds.count, 0, folder)
-    return network.eval(), tokenizer_json
+    return examples
 
 
-def _claim(folder: Path, recipe: LinkerRecipe) -> None:
-    record = folder / "recipe.txt"
-    content = f"{load_lexicon().synsets_fingerprint} {recipe.model_dump_json(exclude={'content_bias'})}"
+def _claim(folder: Path, recipe: LinkerRecipe, number: int) -> Path:
+    """A stage's folder. A change to a later stage leaves it good."""
+    record = folder / f"stage-{number}" / "recipe.txt"
+    so_far = recipe.model_copy(update={"stages": recipe.stages[:number]}).model_dump_json(exclude={"content_bias"})
+    content = f"{load_lexicon().synsets_fingerprint} {so_far}"
     if record.exists() and record.read_text("utf-8") != content:
-        raise InputError(f"{folder} holds a run with another recipe or lexicon. Choose another folder, or delete it.")
+        raise InputError(f"{record.parent} holds a run with another recipe or lexicon. Delete it and any later stage.")
     with replacing(record) as file:
         file.write(content)
+    return record.parent

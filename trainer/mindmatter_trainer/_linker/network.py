@@ -11,6 +11,7 @@ from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter._text.candidates import FEATURES, NO_WORD
 
 _LEXFILE_WEIGHT = 0.25
+_TEMPERATURE = 2  # softens a teacher's scores, so that its second choices teach too
 _SHARE_OF_USES = 1  # the feature whose weight starts where the first-sense rule would put it
 
 
@@ -46,39 +47,53 @@ class SenseVectors(nn.Module):
 
 
 class LinkerNetwork(nn.Module):
-    def __init__(self, encoder: Any, glosses: np.ndarray, width: int) -> None:
+    def __init__(self, encoder: Any, senses: SenseVectors) -> None:
         super().__init__()
+        width, hidden = senses.own.shape[1], encoder.config.hidden_size
         self.encoder, self.width = encoder, width
         encoder.pooler = None
         encoder.embeddings.requires_grad_(False)  # words that training never shows must still fit the rest
         for layer in encoder.encoder.layer:
-            layer.attention.self.dropout_prob = 0  # on a CPU it costs a fifth of a step
-        self.senses = SenseVectors(glosses, width)
-        self.query = nn.Linear(encoder.config.hidden_size, width + FEATURES)
-        self.query.weight.data = torch.vstack(
-            [0.4 * self.senses.axes, torch.zeros(FEATURES, encoder.config.hidden_size)]
-        )
+            layer.attention.self.dropout.p = 0  # on a CPU it costs a fifth of a step
+        self.senses = senses
+        self.query = nn.Linear(hidden, width + FEATURES)
+        self.query.weight.data.zero_()
+        if senses.axes.shape[1] == hidden:  # this encoder read the glosses
+            self.query.weight.data[:width] = 0.4 * senses.axes
         self.query.bias.data.zero_()[width + _SHARE_OF_USES] = 1.5
         self.by_sense_shift = nn.Parameter(-0.7 * self.query.bias.data[width:])
-        self.lexfile_guess = nn.Linear(encoder.config.hidden_size, self.senses.lexfiles.num_embeddings)
+        self.lexfile_guess = nn.Linear(hidden, self.senses.lexfiles.num_embeddings)
         self.dropout = nn.Dropout(0.1)
 
-    def loss(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        """Summed over the batch's words."""
+    def forward(self, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each candidate's score, and each word's state."""
         states = self.encoder(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"])[0]
         words = self.dropout(states[batch["places"][:, 0], batch["places"][:, 1]])
-        owners, senses, right = batch["owners"], batch["senses"], batch["right"]
+        owners, senses = batch["owners"], batch["senses"]
         meaning, priors = self.query(words).split([self.width, FEATURES], dim=1)
         priors = priors + batch["by_sense"][:, None] * self.by_sense_shift
         distinct, places = senses.clamp(min=0).unique(return_inverse=True)
         vectors = self.dropout(self.senses(distinct))[places] * (senses != NO_WORD)[:, None]
-        scores = (meaning[owners] * vectors).sum(1) + (priors[owners] * batch["features"]).sum(1)
-        chosen = _log_sums(scores[right], owners[right], len(words)) - _log_sums(scores, owners, len(words))
+        return (meaning[owners] * vectors).sum(1) + (priors[owners] * batch["features"]).sum(1), words
+
+    def loss(self, batch: dict[str, torch.Tensor], taught: float) -> torch.Tensor:
+        """Summed over the batch's words. `taught` weighs the teacher's answers against the marks."""
+        scores, words = self(batch)
+        owners, senses, right = batch["owners"], batch["senses"], batch["right"]
+        marked, runs = owners[right].unique(return_inverse=True)
+        chosen = _log_sums(scores[right], runs, len(marked)) - _log_sums(scores, owners, len(words))[marked]
         # Naming the lexicographer file teaches something even where a word has one sense.
-        certain = right & (senses != NO_WORD) & (torch.bincount(owners[right])[owners] == 1)
+        certain = right & (senses != NO_WORD) & (torch.bincount(owners[right], minlength=len(words))[owners] == 1)
         lexfiles = self.senses.lexfile_of.to(senses.device)[senses[certain]]
         named = nn.functional.cross_entropy(self.lexfile_guess(words[owners[certain]]), lexfiles, reduction="sum")
-        return _LEXFILE_WEIGHT * named - chosen.sum()
+        loss = _LEXFILE_WEIGHT * named - chosen.sum()
+        return loss + taught * _divergence(batch["taught"], scores, owners, len(words)) if taught else loss
+
+
+def _divergence(teacher: torch.Tensor, student: torch.Tensor, owners: torch.Tensor, count: int) -> torch.Tensor:
+    softened = [scores / _TEMPERATURE for scores in (teacher, student)]
+    wanted, found = (scores - _log_sums(scores, owners, count)[owners] for scores in softened)
+    return _TEMPERATURE**2 * (wanted.exp() * (wanted - found)).sum()
 
 
 def _log_sums(scores: torch.Tensor, owners: torch.Tensor, count: int) -> torch.Tensor:

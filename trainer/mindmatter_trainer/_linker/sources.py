@@ -1,4 +1,4 @@
-"""The linker's training text: SemCor, the lexicon's own examples, and our model-labelled sentences."""
+"""The linker's training text: SemCor, the lexicon's own examples, our model-labelled sentences, and unmarked text."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -93,6 +93,16 @@ def _starts(finder: Finder, text: str, keys: set[str]) -> list[int]:
             if any(keys & lexicon.family(phrase) for phrase, _ in phrases):
                 return [window[place].start]
     return []
+
+
+def masc() -> Iterator[Document]:
+    """Recent letters, blogs and fiction, unmarked. Without the Wall Street Journal, from which test sets are drawn."""
+    root = nltk_data.require(nltk_data.MASC)
+    for name in nltk_data.files_in(root, r"written/(?!wsj).*\.txt"):
+        with root.join(name).open() as file:
+            lines = file.read().decode("utf-8", "replace").splitlines()
+        texts = (" ".join(word.rpartition("_")[0] for word in line.split()) for line in lines)
+        yield Document("masc", [Sentence(text, {}) for text in texts])
 
 
 def labelled(paths: Iterable[Path], source: str) -> Iterator[Document]:
