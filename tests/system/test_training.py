@@ -1,6 +1,7 @@
 """train and export, on a tiny real BERT."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -8,14 +9,16 @@ import torch
 from safetensors.torch import load_file
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
+from transformers import AutoModel
 
 from loadtests.processes import COMMAND, eventually, running
 from mindmatter import Classifier
 from mindmatter._bundle.labels import Item
 from mindmatter._lexicon.lexicon import load_lexicon
-from mindmatter_trainer._data.definitions import load_recipe
+from mindmatter_trainer._data.definitions import load_recipe, load_task
 from mindmatter_trainer._training import export
-from mindmatter_trainer._training.distill import shown_rows
+from mindmatter_trainer._training.distill import shown_rows, taught_rows
+from mindmatter_trainer._training.teacher_scores import save_scores
 from support import MENTAL, PHYSICAL
 
 
@@ -111,6 +114,29 @@ def test_distillation_teaches_words_that_have_no_label(train, cli, tmp_path, tin
     cli("export", "run", "--out", "bundle")
     student = [tag.probabilities["mental"] for tag in Classifier("bundle").tags()]
     assert np.corrcoef(student, np.load("run/teacher-1/scores.npy")[: len(student), 0])[0, 1] > 0.5
+
+
+def test_a_smaller_student_learns_from_the_scores_that_teachers_left(train, cli, tmp_path, tiny_base):
+    (tmp_path / "task.toml").write_text('name = "mental"\nlabels = ["mental", "physical"]\npos = ["adv"]')
+    tasks, recipe = [load_task(tmp_path / "task.toml")], load_recipe("default")
+    rows = taught_rows(tasks, recipe)
+    is_long = np.array([len(recipe.input.row_text(load_lexicon(), row)) > 50 for row in rows])
+    save_scores(tmp_path / "left.npz", np.column_stack([is_long, ~is_long]) * 0.9 + 0.05, rows, tasks)
+    shutil.copytree(tiny_base, tmp_path / "deep")
+    AutoModel.from_pretrained(tiny_base, num_hidden_layers=3).save_pretrained(tmp_path / "deep")
+    with (tmp_path / "recipe.toml").open("a") as file:
+        file.write('\n[distill]\nscores = "left.npz"\nlayers = 2\ndraws = 3000\n')
+        file.write("epochs = 2\nbatch_size = 64\nlearning_rate = 0.005")
+    train("--out", "run", "--base", "deep")
+    assert json.loads((tmp_path / "run/config.json").read_text())["num_hidden_layers"] == 2
+    cli("export", "run", "--out", "bundle")
+    student = [tag.probabilities["mental"] for tag in Classifier("bundle").tags()]
+    assert roc_auc_score(is_long[: len(student)], student) > 0.8
+
+    (tmp_path / "task.toml").write_text('name = "mental"\nlabels = ["mental", "physical"]\npos = ["adj"]')
+    train("--out", "other", fails="holds scores for other tasks")
+    (tmp_path / "left.npz").write_text("no archive")
+    train("--out", "other", fails="Cannot read teachers' scores")
 
 
 def test_the_student_sees_no_excluded_word_nor_its_synsets():

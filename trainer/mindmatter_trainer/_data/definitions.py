@@ -4,9 +4,9 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from mindmatter._bundle.inputs import InputRecipe
 from mindmatter._bundle.tasks import Task
@@ -36,11 +36,20 @@ class Teacher(Strict):
 
 
 class Distillation(Strict):
-    teachers: tuple[Teacher, ...] = Field(min_length=1)
+    teachers: tuple[Teacher, ...] = ()
+    scores: str | None = None
+    draws: int | None = Field(None, ge=1)
     epochs: int = Field(ge=1)
     batch_size: int = Field(ge=1)
     learning_rate: float = Field(gt=0)
     sense_weight: float = Field(0, ge=0, le=1)
+    layers: int | None = Field(None, ge=1)
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.teachers) == bool(self.scores):
+            raise ValueError("give either teachers, or the scores that earlier ones left")
+        return self
 
 
 class Recipe(Strict):

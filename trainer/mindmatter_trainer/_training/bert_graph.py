@@ -123,7 +123,7 @@ def read_bert(model: onnx.ModelProto) -> Any | None:
     if settings is None:
         return None
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-    encoder = transformers.BertModel(transformers.BertConfig(**json.loads(settings)))
+    encoder = transformers.BertModel(transformers.BertConfig(**json.loads(settings), attn_implementation="eager"))
     for name, parameter in encoder.named_parameters():
         if f"{name}/int8" in stored:
             matrix = stored[f"{name}/int8"] * stored[f"{name}/scale"]

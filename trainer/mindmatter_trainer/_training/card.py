@@ -32,7 +32,8 @@ def model_card(manifest: Manifest, classifier: Classifier) -> str:
         for task in manifest.tasks
     ]
     teachers = sorted({teacher["base"] for teacher in (recipe["distill"] or {}).get("teachers", [])})
-    origin = f"distilled over WordNet from `{'` and `'.join(teachers)}`" if teachers else "fine-tuned"
+    sources = teachers or [(recipe["distill"] or {}).get("scores")]
+    origin = f"distilled over WordNet from `{'` and `'.join(sources)}`" if recipe["distill"] else "fine-tuned"
     added = [f"`{name}` was fitted later, on the frozen encoder." for name in made.get("fitted_later", [])]
     sections = [
         f"# Model card: {manifest.id}",

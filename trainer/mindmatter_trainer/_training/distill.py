@@ -12,6 +12,29 @@ from mindmatter._lexicon.lexicon import load_lexicon
 from .._data.definitions import Recipe
 from .._data.labels import held_out_test
 from .examples import Examples
+from .score_table import covered_rows
+
+_LEAST_WEIGHT = 0.15  # of a row of which the teachers are sure
+
+
+def taught_rows(tasks: Sequence[Task], recipe: Recipe) -> list[int]:
+    """One row for each text that the model reads."""
+    return list(dict.fromkeys(recipe.input.read_as(load_lexicon(), row) for row in covered_rows(tasks)))
+
+
+def drawn(scores: np.ndarray, rows: Sequence[int], tasks: Sequence[Task], count: int) -> np.ndarray:
+    """`count` places in `rows`. Most of WordNet is rare, plain nouns, so other rows come more often."""
+    lexicon, heads = load_lexicon(), heads_of(tasks).values()
+    doubt = np.mean([1 - head.decide(scores)[0].max(axis=1) for head in heads], axis=0)
+    parts = np.array([lexicon.synset(row).pos if lexicon.is_sense(row) else lexicon.pos[row] for row in rows])
+    weights = (_LEAST_WEIGHT + doubt) * (1 + 2 * (parts == "adj") + np.isin(rows, _used_rows()))
+    return np.searchsorted(weights.cumsum(), (np.arange(count) + 0.5) * weights.sum() / count)
+
+
+def _used_rows() -> list[int]:
+    lexicon = load_lexicon()
+    entries = [row for row in range(lexicon.wordnet_entries) if lexicon.uses[row]]
+    return entries + [sense for row in entries for sense, uses in lexicon.own_sense_uses(row).items() if uses]
 
 
 def shown_rows(rows: Sequence[int], exclude: Sequence[Item]) -> list[int]:

@@ -75,7 +75,8 @@ class _Module(pl.LightningModule):
         if recipe.embedding_rate_factor == 1:  # two groups, as in the checkpoints of runs that set no such factor
             groups[:2] = [{"params": self.network.encoder.parameters()}]
         kind = torch.optim.Adam if recipe.optimizer == "adam" else torch.optim.AdamW
-        optimizer = kind(groups, lr=recipe.learning_rate, weight_decay=recipe.weight_decay, foreach=True)
+        fastest: Any = {"foreach" if recipe.clip else "fused": True}  # Lightning will not clip for a fused one
+        optimizer = kind(groups, lr=recipe.learning_rate, weight_decay=recipe.weight_decay, **fastest)
 
         def factor(step: int) -> float:
             if recipe.schedule == "step":

@@ -26,6 +26,7 @@ from .stored_network import load_graph, stored_heads
 
 transformers.logging.set_verbosity_error()
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+_ATTENTION = "eager" if DEVICE == "cpu" else None  # on a CPU, short inputs train a third faster so
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
 
@@ -43,7 +44,7 @@ def load_base(base: str) -> tuple[Any, Any]:
         return _base_of_bundle(open_bundle(base))
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(base)
-        encoder = transformers.AutoModel.from_pretrained(base, dtype=torch.float32)
+        encoder = transformers.AutoModel.from_pretrained(base, dtype=torch.float32, attn_implementation=_ATTENTION)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"Cannot load the encoder {base!r} from a folder or Hugging Face: {cause}") from error
@@ -120,9 +121,24 @@ class Network(nn.Module):
 
 def new_network(tasks: Sequence[Task], recipe: Recipe) -> Network:
     network = Network(*load_base(recipe.base), tasks, recipe)
+    if recipe.distill and recipe.distill.layers:
+        _keep_layers(network.encoder, recipe.distill.layers)
+    for module in network.encoder.modules() if recipe.distill and not recipe.dropout else ():
+        if isinstance(module, nn.Dropout):
+            module.p = 0
     if is_bundle(recipe.base):
         _take_heads(network, open_bundle(recipe.base))
     return network
+
+
+def _keep_layers(encoder: Any, count: int) -> None:
+    """Evenly spaced, from the first to the last."""
+    layers = getattr(getattr(encoder, "encoder", None), "layer", [])
+    if len(layers) < count:
+        raise InputError(f"The recipe keeps {count} layers, but the base is no BERT with so many.")
+    kept = np.linspace(0, len(layers) - 1, count).round().astype(int).tolist()
+    encoder.encoder.layer = nn.ModuleList(layers[number] for number in kept)
+    encoder.config.num_hidden_layers = count
 
 
 @torch.no_grad()

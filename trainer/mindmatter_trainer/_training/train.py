@@ -13,11 +13,11 @@ from mindmatter._io.files import replacing
 from .._data.definitions import Distillation, Recipe
 from .._data.labels import require_two_classes, scarcity, without_families
 from .._progress import say
-from .distill import blend_senses, lexicon_inputs, shown_rows, student_examples
+from .distill import blend_senses, drawn, lexicon_inputs, shown_rows, student_examples, taught_rows
 from .examples import Examples, split, to_examples, with_glosses
 from .network import Network
 from .runs import Run, claimed, fingerprint, label_counts, load_run, train_once
-from .score_table import covered_rows
+from .teacher_scores import load_scores, save_scores
 
 
 def train(
@@ -68,12 +68,18 @@ def _train(
     plan = run.recipe.distill
     if plan is None:
         return train_once(folder, run, examples, dev)
-    rows = covered_rows(run.tasks)
+    rows = taught_rows(run.tasks, run.recipe)
     inputs = lexicon_inputs(rows, run.recipe)
-    texts = [run.recipe.input.text(*one) for one in inputs]
-    scores = [_teacher_scores(folder, run, plan, n, examples, dev, texts) for n in range(len(plan.teachers))]
-    targets = blend_senses(np.mean(scores, axis=0), rows, plan.sense_weight)
-    shown = shown_rows(rows, exclude)
+    if plan.scores:
+        scores = load_scores(Path(plan.scores), rows, run.tasks)
+    else:
+        texts, numbers = [run.recipe.input.text(*one) for one in inputs], range(len(plan.teachers))
+        scores = np.mean([_teacher_scores(folder, run, plan, n, examples, dev, texts) for n in numbers], axis=0)
+        if folder:
+            save_scores(folder / "teachers.npz", scores, rows, run.tasks)
+    targets, shown = blend_senses(scores, rows, plan.sense_weight), shown_rows(rows, exclude)
+    if plan.draws:
+        shown = [shown[place] for place in drawn(targets[shown], [rows[n] for n in shown], run.tasks, plan.draws)]
     targets, rows, inputs = targets[shown], [rows[n] for n in shown], [inputs[n] for n in shown]
     say(f"Student: {run.recipe.base}, on {len(rows):,} words and senses")
     student = run.recipe.changed(epochs=plan.epochs, batch_size=plan.batch_size, learning_rate=plan.learning_rate)
