@@ -51,7 +51,8 @@ class Lexicon:
         self.fingerprint: str = columns["fingerprint"]
         self.synsets_fingerprint: str = columns["synsets_fingerprint"]
         self.keys: list[str] = columns["keys"].split("\n")
-        self.lemmas: list[str] = columns["lemmas"].split("\n")
+        spelt = zip(self.keys, columns["lemmas"].split("\n"), strict=True)
+        self.lemmas: list[str] = [key if key == lemma else lemma for key, lemma in spelt]  # shared, to save memory
         self.pos: list[Pos] = list(map(shared.__getitem__, columns["pos"].split("\n")))
         self.uses: list[int] = json.loads(columns["uses"])
         self.entry_count = len(self.keys)
@@ -193,9 +194,9 @@ class Lexicon:
         found = self._query("SELECT id FROM synsets WHERE name = ?", name)
         return self.entry_count + found[0][0] if found else None
 
-    def synsets_filed_under(self, lexfile: str) -> frozenset[str]:
-        """The names of the synsets in one of WordNet's lexicographer files, such as noun.person."""
-        return frozenset(name for (name,) in self._query("SELECT name FROM synsets WHERE lexfile = ?", lexfile))
+    def lexicographer_file(self, name: str) -> str:
+        """Where WordNet files a synset, such as noun.person."""
+        return next((lexfile for (lexfile,) in self._query("SELECT lexfile FROM synsets WHERE name = ?", name)), "")
 
     def synset_links(self) -> list[tuple[str, list[int]]]:
         """For each synset in order, its lexicographer file and the places of the synsets that it is tied to."""

@@ -71,7 +71,7 @@ class Mindmatter:
         _worker["follower"] = asyncio.create_task(follow_parent())
         on_stop_signal(_begin_to_drain)
         _settle_memory()
-        sys.setswitchinterval(0.001)  # how long a thread that builds a reply may keep the event loop waiting
+        sys.setswitchinterval(0.0003)  # how long a thread that builds a reply may keep the event loop waiting
         log.info("Serving %s on %s.", core.models.scorer.bundle.manifest.id, core.models.batcher.engine.provider)
 
     @bentoml.on_shutdown

@@ -3,9 +3,11 @@
 import asyncio
 from typing import Any
 
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 PATIENCE_SECONDS = 30
+HAS_ARRIVED = "mindmatter.has_arrived"  # in a request's scope, once its body is whole
 _CHECKS = 10
 
 
@@ -33,6 +35,8 @@ class TimedProtocol(HttpToolsProtocol):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self.access_log = False  # BentoML only filters its lines out
+        if isinstance(self.app, ProxyHeadersMiddleware):  # no route reads the caller's address
+            self.app = self.app.app
         self._seen_cycle: object = None
         self._stalled = 0
         self._timer: asyncio.TimerHandle = self.loop.call_later(PATIENCE_SECONDS / _CHECKS, self._check)
@@ -41,6 +45,10 @@ class TimedProtocol(HttpToolsProtocol):
         super().on_headers_complete()
         if self.cycle and self.cycle.scope["method"] == "POST":  # whose 200 always has a body
             self.cycle.transport = _HeadersWithBody(self.transport)  # type: ignore[assignment]
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        self.scope[HAS_ARRIVED] = True  # type: ignore[literal-required]
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()

@@ -13,6 +13,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from . import _metrics
 from ._admission import LARGE_REPLY
+from ._connections import HAS_ARRIVED
 from ._core import Core
 from ._methods import METHODS, Method
 from ._openapi import openapi
@@ -103,7 +104,10 @@ class Http:
             request = method.request.model_validate(_query(scope["query_string"]))
         else:
             # The content type is ignored, so that plain `curl -d` works.
-            body = await self._body(headers, receive, core.settings.max_body_bytes)
+            limit = core.settings.max_body_bytes
+            body = await (
+                _arrived_body(receive, limit) if HAS_ARRIVED in scope else self._body(headers, receive, limit)
+            )
             request = method.request.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
         return await core.answer(method, request, orjson.dumps, gone)
 
@@ -130,6 +134,16 @@ class Http:
             raise Refusal("timeout", f"The body did not arrive within {_UPLOAD_SECONDS} seconds.") from None
         finally:
             self._buffered -= len(body)
+
+
+async def _arrived_body(receive: Receive, limit: int) -> bytes:
+    """Most bodies come with their headers, and need no timer."""
+    message = await receive()
+    if message["type"] == "http.disconnect":
+        raise ConnectionAbortedError
+    if len(message["body"]) > limit:
+        raise _too_large(limit)
+    return message["body"]
 
 
 def _text(headers: dict[bytes, bytes], name: bytes) -> str | None:
