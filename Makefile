@@ -5,7 +5,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint const
 SOURCES := pyproject.toml constraints.txt tools/compile_lexicon.py mindmatter/_lexicon/spelling.py mindmatter/_lexicon/supplement.csv
 export BENTOML_DO_NOT_TRACK := true
 
-.PHONY: install serve install-dev nltk-data spacy-model test test-quick lint model linker bento bench load soak overload proto
+.PHONY: install serve install-dev nltk-data spacy-model test test-quick lint model linker mentions bento bench load soak overload proto
 
 install: .venv/.serving
 install-dev: .venv/.developing nltk-data spacy-model
@@ -33,15 +33,20 @@ spacy-model: .venv/.developing
 	$(BIN)/python tools/spacy_model.py
 
 # Both go on from where they stopped. REPORT names labels files to score for the model card.
-LABELS := $(addprefix models/labels/,adjectives.csv words.csv senses.csv attributes.csv graph_tags.csv teachers.csv)
+LABELS := $(addprefix models/labels/,adjectives.csv words.csv senses.csv attributes.csv graph_tags.csv)
 TASKS := $(addprefix --task ,mental category attribute valence property emotion need)
 model: .venv/.developing
 	$(BIN)/mindmatter train $(LABELS) $(TASKS) --recipe models/recipe.toml \
-		--exclude models/labels/held_out.csv --note "All are model-labelled." --out runs/default
+		--exclude models/labels/held_out.csv --out runs/default \
+		--note "All are model-labelled. Only the tasks mental and valence have been checked against people's labels."
 	$(BIN)/mindmatter export runs/default --out models/default $(addprefix --report ,$(REPORT))
 
 linker: .venv/.developing nltk-data
 	$(BIN)/python -m mindmatter_trainer._linker models/linker.toml runs/linker models/linker
+
+# CORPUS is the Amazon Fine Food Reviews, in which some of the labelled sentences are. DEV has pairs to score.
+mentions: .venv/.developing nltk-data spacy-model
+	$(BIN)/python -m mindmatter_trainer._mention_trainer models/labels/mentions.jsonl $(CORPUS) $(addprefix --dev ,$(DEV))
 
 # MODEL names the bundle to pack, and GPU=1 takes the GPU variant.
 MODEL ?= models/default

@@ -62,6 +62,10 @@ class Linker:
         self._scales = np.load(files["vector_scales"])
         self._pos_of = np.array([*map(ALL_POS.index, lexicon.pos), NO_WORD], np.int8)  # the last is NO_WORD's
 
+    def sense_vector(self, sense: int) -> np.ndarray:
+        number = sense - self._lexicon.entry_count
+        return self._vectors[number] * self._scales[number]
+
     def link(self, windows: Sequence[Sequence[Token]]) -> Plan[Links]:
         found = {number: list(self._finder.candidates(window)) for number, window in enumerate(windows)}
         encoded = {number: self._pieces.encode(windows[number]) for number in found if found[number]}

@@ -59,7 +59,7 @@ def test_not_happy_is_no_evidence(graph, denial):
 
 def test_names_of_things_are_no_evidence(graph):
     built = graph("My 2 year old ate a hot dog with green tea. The bun was soft, and we were happy.")
-    assert set(built.predecessors("happy.adj")) == {"soft.adj"}
+    assert [word for word, _, kind in built.in_edges("happy.adj", "kind") if kind == "association"] == ["soft.adj"]
 
 
 def test_a_pasted_sentence_counts_but_does_not_raise_the_score(graph):

@@ -1,11 +1,15 @@
 """The statistics, on mentions made to order."""
 
 import random
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from mindmatter_trainer._graph import findings
+from mindmatter_trainer._graph.evidence import without_echoes
+from mindmatter_trainer._graph.results import Finding
 from mindmatter_trainer._graph.store import Document, work_store
 from mindmatter_trainer._mentions.reading import Mention, Reading, Sentence
 
@@ -45,6 +49,13 @@ def test_one_word_can_be_good_of_one_thing_and_bad_of_another():
     assert found_in(noise(0) + planted) == expected
 
 
+@pytest.mark.parametrize(("of_cans", "things"), [(16, ["can"]), (6, ["can", ""])])
+def test_a_general_finding_that_only_repeats_one_things_is_dropped(of_cans, things):
+    fields = dict.fromkeys(Finding.__dataclass_fields__, "") | {"property": "dented"}
+    found = [Finding(**fields | {"thing": thing, "count": count}) for thing, count in (("can", of_cans), ("", 18))]
+    assert [one.thing for one in without_echoes(found)] == things
+
+
 def test_a_pasted_review_counts_once():
     documents = [[said("tea", "odd"), reaction(False)]] * 30 + noise(0)
     assert found_in(documents)
@@ -60,3 +71,11 @@ def test_in_a_group_the_measure_is_the_groups_other_documents(others_are_good):
     hotel = [[said("room", "blue"), reaction(False)]] * 20 + [[reaction(others_are_good)]] * 60
     found = found_in(hotel + noise(0), group_of=lambda number: "A" if number <= 80 else "")
     assert (("A", "room", "blue", "plain", "negative") in found) == others_are_good
+
+
+def test_a_work_file_with_other_columns_is_begun_again(tmp_path):
+    with closing(sqlite3.connect(tmp_path / ".graph.work")) as db:
+        db.execute("CREATE TABLE mentions (document, passage)")
+    with work_store(tmp_path / "graph", "a run") as store:
+        store.add([(Document(1, "1", "odd tea"), Reading(2, [Sentence("odd tea", [said("tea", "odd")], [])]))])
+        assert store.value("SELECT word FROM mentions") == "odd"

@@ -1,9 +1,12 @@
 """What a sentence says of what."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mindmatter._text.linker import load_linker
+from mindmatter_trainer._mentions import model
 from mindmatter_trainer._mentions.prose import LONGEST_BLOCK, blocks
 from mindmatter_trainer._mentions.reading import read
 from mindmatter_trainer._mentions.senses import sense_tagger
@@ -28,6 +31,8 @@ def mentions(classifier):
         ("The battery life is terrible.", ["battery life terrible reaction negative"]),
         ("We ordered the soup. It was too salty.", ["soup salty property negative"]),
         ("I ate some pieces of them. They were stale.", [" stale property negative"]),
+        ("The boxes contained crackers. They were stale.", [" stale property negative"]),
+        ("The chips were too darn salty.", ["chip salty property negative"]),
         ("It was stale.", [" stale property negative"]),
         ("I was disappointed with the hotel.", ["hotel disappointed reaction negative"]),
         ("I will never buy this brand again.", ["brand buy reaction negative"]),
@@ -37,6 +42,11 @@ def mentions(classifier):
 )
 def test_who_says_what(mentions, text, expected):
     assert [f"{one.thing} {one.word} {one.role} {one.effect}" for one in mentions(text)] == expected
+
+
+def test_the_mention_model_was_trained_with_the_shipped_linker():
+    with np.load(model.PATH) as stored:
+        assert stored["linker"] == load_linker().manifest.id, "Run `make mentions`."
 
 
 def test_nine_in_ten_forms_are_right(mentions):

@@ -8,9 +8,10 @@ from mindmatter._io.formats import File
 if TYPE_CHECKING:
     from ._api.corpora import extract
     from ._api.evaluation import evaluate
-    from ._api.graphs import build_graph, why
+    from ._api.graphs import build_graph
     from ._api.labelling import label, open_project
     from ._api.models import export, train
+    from ._api.reasons import why
 
 __all__ = ["File", "build_graph", "evaluate", "export", "extract", "label", "open_project", "train", "why"]
 
@@ -23,7 +24,7 @@ _MODULES = {
     "export": "models",
     "evaluate": "evaluation",
     "build_graph": "graphs",
-    "why": "graphs",
+    "why": "reasons",
 }
 
 

@@ -1,8 +1,8 @@
-"""build_graph and why."""
+"""build_graph."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,11 +13,10 @@ from mindmatter._text.linker import load_linker
 from .._corpus.parallel import Workers
 from .._graph.builder import Builder, Tagger
 from .._graph.corpus import Column, read_corpus
-from .._graph.evidence import Evidence
-from .._graph.findings import tested_claims
+from .._graph.evidence import Evidence, without_echoes
+from .._graph.findings import Claim, tested_claims
 from .._graph.formats import graph_files, write_files
-from .._graph.reasons import reasons_for, stored_reasons
-from .._graph.results import Finding, ReasoningGraph
+from .._graph.results import ReasoningGraph
 from .._graph.store import Document, Store, work_store
 from .._mentions.reading import Reading, prepare, read
 from .._mentions.senses import SenseTagger, sense_tagger
@@ -82,12 +81,10 @@ def _built(
     store.index()
     tested, evidence = tested_claims(store), Evidence(store)
     certain = [one for one in tested if one.q <= max_q]
-    findings = list(map(evidence.finding, certain))
-    general = [one for one in certain if not (one.claim.thing or one.claim.group)]
-    own = {(one.thing, one.property, one.form) for one in findings if not one.group}
-    applied = [
-        one for one in evidence.applied_to_things(general, tested) if (one.thing, one.property, one.form) not in own
-    ]
+    findings = without_echoes(list(map(evidence.finding, certain)))
+    kept = {Claim("", "", one.property, one.form) for one in findings if not (one.thing or one.group)}
+    general = [one for one in certain if one.claim in kept]
+    applied = list(evidence.applied_to_things(general, tested, max_q))
     builder = Builder(store, dict(_noun_taggers(tagger, own_tasks)), own_tasks)
     builder.add_pairs(min_count)
     for finding in findings:
@@ -98,23 +95,13 @@ def _built(
 
 
 def _noun_taggers(tagger: Tagger, own_tasks: Sequence[str]) -> Iterator[tuple[str, Tagger]]:
-    known = tagger.tasks
+    known, shipped = tagger.tasks, cache(Classifier)
     for task in ("mental", "category", "attribute", *own_tasks):
-        chosen = tagger if task in known else Classifier()
+        chosen = tagger if task in known else shipped()
         try:
             chosen.classify([], "noun", task=task)
         except InputError:
             if task in own_tasks:  # it covers no nouns
                 continue
-            chosen = Classifier()
+            chosen = shipped()
         yield task, chosen
-
-
-def why(
-    graph: ReasoningGraph | PathLike, thing: str, *, effect: str | None = None, group: str | None = None
-) -> list[Finding]:
-    """Why people like or dislike a thing: its own findings, then the general ones that are said of it."""
-    if effect not in (None, "positive", "negative"):
-        raise InputError(f"effect must be positive or negative, not {effect!r}.")
-    reasons = graph.reasons if isinstance(graph, ReasoningGraph) else stored_reasons(Path(graph))
-    return [one for one in reasons_for(thing, reasons, group) if effect in (None, one.effect)]

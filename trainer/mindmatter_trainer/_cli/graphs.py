@@ -83,9 +83,9 @@ def why(
     format: OutputFormat = "table",
 ) -> None:
     """Give the reasons why people like or dislike a thing."""
-    from .._api import graphs
+    from .._api.reasons import why as reasons_why
 
-    reasons = graphs.why(graph, thing, effect=effect, group=group)
+    reasons = reasons_why(graph, thing, effect=effect, group=group)
     if format == "json":
         print(json.dumps(list(map(asdict, reasons))))
     elif format == "csv":

@@ -15,6 +15,7 @@ from .store import Store
 
 _DOCUMENTS, _REACTIONS, _EMOTIONS, _QUOTES = 20, 4, 2, 3
 _IDEAL_QUOTE = 70  # characters
+_MOSTLY = 2 / 3
 _SAID_OF_A_THING = 3  # documents, for a general finding to be one of that thing's reasons
 
 _PROPERTY_MENTIONS = """
@@ -99,16 +100,29 @@ class Evidence:
         repeated = [reaction for reaction in counts if counts[reaction] > 1] or counts
         return sorted(repeated, key=lambda reaction: (-t_score(reaction), reaction))[:_REACTIONS]
 
-    def applied_to_things(self, general: list[Tested], tested: list[Tested]) -> Iterator[Finding]:
-        """Each general finding for each thing that it is said of, unless that thing's own documents disagree."""
+    def applied_to_things(self, general: list[Tested], tested: list[Tested], max_q: float) -> Iterator[Finding]:
+        """Each general finding for each thing that it is said of, unless its own documents decide otherwise."""
         own = {one.claim: one for one in tested}
         things = """SELECT thing FROM mentions WHERE word = ? AND form = ? AND role = 'property' AND NOT pasted
                     AND thing != '' GROUP BY thing HAVING count(DISTINCT document) >= ?"""
         for one in general:
             for (thing,) in list(self._store.rows(things, one.claim.word, one.claim.form, _SAID_OF_A_THING)):
                 claim = replace(one.claim, thing=thing)
-                if own.get(claim, one).effect == one.effect:
+                if claim not in own or (own[claim].effect == one.effect and own[claim].q > max_q):
                     yield replace(self.finding(replace(one, claim=claim)), general=True)
+
+
+def without_echoes(findings: list[Finding]) -> list[Finding]:
+    """If nearly all that is dented is cans, "anything dented" only repeats that finding."""
+    largest: Counter[tuple[str, ...]] = Counter()
+    for one in findings:
+        key = one.group, one.property, one.form, one.effect
+        largest[key] = max(largest[key], one.count if one.thing else 0)
+    return [
+        one
+        for one in findings
+        if one.thing or largest[one.group, one.property, one.form, one.effect] < _MOSTLY * one.count
+    ]
 
 
 def _commonest(mentions: list[sqlite3.Row], column: str) -> str:
@@ -117,7 +131,7 @@ def _commonest(mentions: list[sqlite3.Row], column: str) -> str:
 
 
 def _awkwardness(mention: sqlite3.Row) -> float:
-    return abs(math.log(len(mention["quote"]) / _IDEAL_QUOTE)) - abs(mention["valence"])
+    return abs(math.log(len(mention["quote"]) / _IDEAL_QUOTE)) - abs(mention["valence"]) - 3 * mention["chance"]
 
 
 def _quote(mention: sqlite3.Row) -> Quote:

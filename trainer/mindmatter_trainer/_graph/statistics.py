@@ -13,8 +13,8 @@ _LEAST_SPREAD = 0.01
 
 
 def reaction_score(positive: np.ndarray | int, negative: np.ndarray | int) -> np.ndarray:
-    """From -1 to 1. More words on one side make a stronger reaction."""
-    return np.divide(positive - negative, positive + negative + 1)
+    """More words on one side make a stronger reaction, but each adds less."""
+    return np.divide(positive - negative, np.sqrt(positive + negative + 1))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from mindmatter import InputError, MindmatterError
 from .._mentions.reading import Mention, Reading
 from .._progress import say
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _PASTED_WORDS = 8  # two people may write the same shorter sentence
 _PASSAGE = 100  # mentions. Words are paired only within one, which keeps time linear in a document's length
 _MENTION_COLUMNS = [field.name for field in fields(Mention)]
@@ -60,6 +60,7 @@ class Store:
         db.executescript(_SCHEMA)
         made_by = f"{_FORMAT_VERSION} {made_by}"
         if self.value("SELECT max(made_by) FROM run") != made_by:
+            db.executescript(f"DROP TABLE mentions; {_SCHEMA}")  # another format's has other columns
             self._forget_from(0)
             with db:
                 db.execute("DELETE FROM run")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from spacy.tokens import Token
 
-from .parsing import word_of
+from .parsing import sentence_of, word_of, words_before
 from .things import MODIFIERS, SUBJECTS, children
 from .word_lists import EXCESS, LINKING_VERBS, NEGATIONS, NEGATIVE_PRONOUNS, WISHING_VERBS
 
@@ -15,6 +15,7 @@ _HOLDING_VERBS = LINKING_VERBS | {"have", "leave", "notice", "find", "get", "con
 # Words that may stand between a denial and the word that it denies.
 _BETWEEN = frozenset("very that so too as overly at all even really quite being a taste smell look feel seem".split())  # noqa: SIM905
 _MISSPELT_TOO = frozenset(f"{word} to" for word in ("is", "was", "are", "were", "'s", "way", "bit", "little", "just"))
+_LONGER_EXCESS = frozenset(f"too {word}" for word in ("much", "many", "darn", "damn", "dang", "freaking"))
 _FARTHEST_BACK = 5  # tokens
 
 
@@ -33,7 +34,7 @@ def is_comparative(token: Token) -> bool:
 def is_in_excess(token: Token) -> bool:
     previous = words_before(token, 1)
     is_misspelt = words_before(token, 2) in _MISSPELT_TOO and word_of(token).pos == "adj"
-    if previous in EXCESS or is_misspelt or words_before(token, 2) in ("too much", "too many"):
+    if previous in EXCESS or is_misspelt or words_before(token, 2) in _LONGER_EXCESS:
         return True
     is_bare = token.dep_ == "conj" and previous in ("and", "or") and token.head.i == token.i - 2
     return is_bare and is_in_excess(token.head) and word_of(token).valence < 0.3
@@ -41,14 +42,10 @@ def is_in_excess(token: Token) -> bool:
 
 def is_in_doubt(token: Token) -> bool:
     """In a question, or under a condition that is no wish: "if you like it strong"."""
-    opens_with_a_verb = token.sent[0].pos_ == "AUX"
-    if opens_with_a_verb and token.sent[-1].text.startswith("?"):
+    opens_with_a_verb = sentence_of(token)[0].pos_ == "AUX"
+    if opens_with_a_verb and sentence_of(token)[-1].text.startswith("?"):
         return True
     return any(_mark(step) in ("if", "unless", "whether") for step in _clause(token))
-
-
-def words_before(token: Token, count: int) -> str:
-    return token.doc[max(token.sent.start, token.i - count) : token.i].text.lower()
 
 
 def _mark(verb: Token) -> str:
@@ -81,10 +78,12 @@ def _is_negated(token: Token) -> bool:
 
 def _follows_a_denial(token: Token) -> bool:
     """Read from the words alone, since the parser often misplaces a negation in loose writing."""
-    for place in range(token.i, max(token.sent.start, token.i - _FARTHEST_BACK), -1):
+    for place in range(token.i, max(sentence_of(token).start, token.i - _FARTHEST_BACK), -1):
         here = token.doc[place]
         previous = words_before(here, 1)
         if previous in (*NEGATIONS, "without", "nothing") or words_before(here, 2) in _DENYING_PHRASES:
+            return True
+        if words_before(here, 4).endswith(("not a lot of", "not much of")):
             return True
         if previous not in _BETWEEN:
             return False
@@ -92,7 +91,7 @@ def _follows_a_denial(token: Token) -> bool:
 
 
 def _is_after_a_negation(token: Token) -> bool:
-    return any(one.lower_ in NEGATIONS for one in token.doc[token.sent.start : token.i])
+    return any(one.lower_ in NEGATIONS for one in token.doc[sentence_of(token).start : token.i])
 
 
 def _has_negation(step: Token, word: Token) -> bool:
@@ -132,7 +131,7 @@ def _is_emphatic(token: Token) -> bool:
     helpers = {one.lower_ for verb in verbs for one in children(verb, "aux", "neg")}
     if not helpers & {"could", "can", "ca", "never"}:
         return False
-    later = {one.lower_ for one in token.doc[token.i + 1 : min(token.i + 7, token.sent.end)]}
+    later = {one.lower_ for one in token.doc[token.i + 1 : min(token.i + 7, sentence_of(token).end)]}
     return is_comparative(token) or (token.pos_ == "VERB" and bool(later & {"enough", "more"}))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import spacy
 from spacy.tokens import Doc, Span, Token
@@ -44,16 +44,30 @@ class Word:
 
     @property
     def is_being(self) -> bool:
-        return self.sense is not None and self.sense.synset in beings()
+        return self.filed_under == "noun.person"
+
+    @property
+    def filed_under(self) -> str:
+        return _lexicographer_file(self.sense.synset) if self.sense else ""
 
 
 def word_of(token: Token) -> Word:
     return token.doc.user_data["words"][token.i]
 
 
-@cache
-def beings() -> frozenset[str]:
-    return load_lexicon().synsets_filed_under("noun.person")
+def sentence_of(token: Token) -> Span:
+    """spaCy's own `sent` searches for it each time."""
+    return token.doc.user_data["sentences"][token.i]
+
+
+def words_before(token: Token, count: int) -> str:
+    spelt = token.doc.user_data["spelt"]
+    return "".join(spelt[max(sentence_of(token).start, token.i - count) : token.i]).rstrip()
+
+
+@lru_cache(1 << 14)
+def _lexicographer_file(synset: str) -> str:
+    return load_lexicon().lexicographer_file(synset)
 
 
 @cache
@@ -78,7 +92,10 @@ def parse(texts: Sequence[str], senses: Sequence[Sequence[TextWord]]) -> Iterato
         _join_compounds(doc, found)
         by_span = {(word.start, word.end): word for word in found}
         doc.user_data["words"] = [_word(token, by_span.get((token.idx, token.idx + len(token)))) for token in doc]
+        doc.user_data["sentences"] = [sentence for sentence in doc.sents for _ in range(len(sentence))]
+        doc.user_data["spelt"] = [token.lower_ + token.whitespace_ for token in doc]
         yield doc
+        doc.user_data.clear()  # its spans point back at it, which would leave it to the garbage collector
 
 
 def _join_compounds(doc: Doc, found: Sequence[TextWord]) -> None:

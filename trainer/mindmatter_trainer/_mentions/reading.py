@@ -8,9 +8,11 @@ from spacy.tokens import Span, Token
 from mindmatter._io.output import sized_chunks
 from mindmatter._text.linker import load_linker
 
-from .opinions import Opinion, opinions
-from .parsing import Word, as_parsed, beings, load_parser, parse, word_of
+from .model import load_network
+from .opinions import opinions
+from .parsing import Word, as_parsed, load_parser, parse, word_of
 from .prose import Block, blocks
+from .rules import Opinion
 from .senses import SenseTagger
 from .things import children, is_noun, name_of, objects_after
 
@@ -40,6 +42,7 @@ class Mention:
     thing_synset: str
     need: str  # the thing's
     own_tags: dict[str, str]
+    chance: float = 1  # that it is an opinion at all
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class Reading:
 
 
 def prepare() -> None:
-    load_parser(), load_linker(), beings()
+    load_parser(), load_linker(), load_network("words"), load_network("pairs")
 
 
 def read(texts: Sequence[str], tagger: SenseTagger, own_tasks: Sequence[str] = ()) -> list[Reading]:
@@ -103,6 +106,7 @@ def _mention(opinion: Opinion, thing: Token | None, block: Block, own_tasks: Seq
         thing_synset=thing_word.sense.synset if thing_word.sense else "",
         need=thing_word.label("need"),
         own_tags={task: word.label(task) for task in own_tasks},
+        chance=round(opinion.chance, 2),
     )
 
 

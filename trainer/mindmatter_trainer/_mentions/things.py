@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from spacy.tokens import Token
 
-from .parsing import word_of
+from .parsing import sentence_of, word_of
 from .word_lists import BOUND_NOUNS, LINKING_VERBS, PARTITIVES, VAGUE_NOUNS
 
 SUBJECTS = ("nsubj", "nsubjpass")
@@ -76,7 +76,7 @@ def described_by(adjective: Token) -> list[Token]:
 
 def action_after(adjective: Token) -> Token | None:
     """The verb of "easy to use", or of "quick and easy to use"."""
-    following = list(adjective.doc[adjective.i + 1 : min(adjective.i + 5, adjective.sent.end)])
+    following = list(adjective.doc[adjective.i + 1 : min(adjective.i + 5, sentence_of(adjective).end)])
     if following and following[0].lower_ == "and":
         following = following[2:]
     is_infinitive = len(following) > 1 and following[0].lower_ == "to" and word_of(following[1]).pos == "verb"
@@ -88,7 +88,7 @@ def noun_after(adjective: Token) -> Token | None:
     if first_conjunct(adjective).dep_ == "acomp":
         return None
     previous = adjective
-    for token in adjective.doc[adjective.i + 1 : min(adjective.i + 7, adjective.sent.end)]:
+    for token in adjective.doc[adjective.i + 1 : min(adjective.i + 7, sentence_of(adjective).end)]:
         is_adjective = token.pos_ == "ADJ" or token.dep_ == "amod"
         if is_noun(token) and not is_adjective:
             return None if previous.lower_ in _JOINERS else _last_of_compound(token)
@@ -107,7 +107,7 @@ def _last_of_compound(noun: Token) -> Token:
 def _noun_before(adjective: Token) -> Token | None:
     """The noun of "the soup was very hot and salty", or of "price: good"."""
     is_linked = False
-    for token in reversed(adjective.doc[max(adjective.sent.start, adjective.i - 10) : adjective.i]):
+    for token in reversed(adjective.doc[max(sentence_of(adjective).start, adjective.i - 10) : adjective.i]):
         if token.lemma_ in LINKING_VERBS or token.text == ":":
             is_linked = True
         elif is_linked and is_noun(token):
@@ -174,16 +174,17 @@ def _whole_of(token: Token) -> Token:
 
 
 def _antecedent(pronoun: Token) -> Token | None:
-    """The nearest subject or object that agrees in number, in this sentence or the one before."""
+    """The nearest subject or object that agrees in number: in this sentence, or the only one in the one before."""
     if _stands_for_a_clause(pronoun):
         return None
-    for other in _earlier(pronoun):
-        is_plural = other.tag_ in ("NNS", "NNPS") or other.lower_ in _PLURAL
-        if other.dep_ not in (*SUBJECTS, "dobj", "ROOT") or is_person(other):
-            continue
-        if is_plural == (pronoun.lower_ in _PLURAL) and is_noun(other):
-            return _whole_of(other)
-    return None
+    found = [other for other in _earlier(pronoun) if _may_stand_for(pronoun, other)]
+    is_plain = found and (found[0].i >= sentence_of(pronoun).start or len({one.lower_ for one in found}) == 1)
+    return _whole_of(found[0]) if is_plain else None
+
+
+def _may_stand_for(pronoun: Token, noun: Token) -> bool:
+    agrees = (noun.tag_ in ("NNS", "NNPS")) == (pronoun.lower_ in _PLURAL)
+    return agrees and noun.dep_ in (*SUBJECTS, "dobj", "ROOT") and is_noun(noun) and not is_person(noun)
 
 
 def _stands_for_a_clause(pronoun: Token) -> bool:
@@ -192,11 +193,19 @@ def _stands_for_a_clause(pronoun: Token) -> bool:
 
 
 def _earlier(token: Token) -> Iterator[Token]:
-    start = token.doc[max(0, token.sent.start - 1)].sent.start
+    start = sentence_of(token.doc[max(0, sentence_of(token).start - 1)]).start
     return (token.doc[place] for place in range(token.i - 1, max(start, token.i - _FARTHEST_ANTECEDENT) - 1, -1))
 
 
 def name_of(noun: Token) -> str:
     lemma = noun.lemma_.lower() if noun.pos_ == "VERB" else word_of(noun).lemma
     before = [one for one in children(noun, "compound") if one.i == noun.i - 1]
+    if (
+        before
+        and noun.pos_ == "PROPN"
+        and noun.is_title
+        and before[0].is_title
+        and word_of(noun).filed_under != "noun.food"
+    ):
+        return f"{before[0].lower_} {lemma}"  # the end of a brand's name means nothing alone
     return f"{word_of(before[0]).lemma} {lemma}" if before and lemma in BOUND_NOUNS else lemma

@@ -1,0 +1,84 @@
+"""The mention model's labels as examples. A corpus's sentences are stored by digest, since their text is not ours."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import nltk
+import numpy as np
+from pydantic import BaseModel
+from spacy.tokens import Doc, Token
+
+from mindmatter._io.documents import read_documents
+from mindmatter._io.files import read_lines
+
+from .._corpus import nltk_data
+from .._mentions.cues import Cues, pair_cues, possible_things, possible_words, word_cues
+from .._mentions.model import SIGNS, pair_vectors, word_vectors
+from .._mentions.prose import blocks
+from .._mentions.rules import ruled_opinions
+
+
+class Marked(BaseModel):
+    """Each word is its start, its sign and the starts of its things."""
+
+    text: str = ""
+    digest: str = ""
+    words: list[tuple[int, Literal[1, 0, -1], list[int]]]
+
+
+@dataclass
+class Examples:
+    cues: list[Cues] = field(default_factory=list)
+    vectors: list[np.ndarray] = field(default_factory=list)
+    classes: list[int] = field(default_factory=list)
+
+    def add(self, cues: Iterable[Cues], vectors: np.ndarray, classes: Iterable[int]) -> None:
+        self.cues += cues
+        self.vectors += list(vectors)
+        self.classes += classes
+
+
+def digest(sentence: str) -> str:
+    return hashlib.sha256(sentence.encode()).hexdigest()[:12]
+
+
+def _corpus_sentences(food_reviews: Path) -> Iterator[str]:
+    for document in read_documents(food_reviews):
+        for block in blocks(document):
+            yield from nltk.sent_tokenize(block.text)
+    for root in map(nltk_data.require, nltk_data.PRODUCT_REVIEWS):
+        for name in nltk_data.files_in(root, r".*\.txt"):
+            with root.join(name).open() as file:
+                lines = file.read().decode("utf-8", "replace").splitlines()
+            yield from (line.partition("##")[2].strip() for line in lines)  # the corpus's own marks go before it
+
+
+def read_marked(labels: Path, food_reviews: Path) -> list[Marked]:
+    """Those whose text is at hand."""
+    texts = {digest(sentence): sentence for sentence in _corpus_sentences(food_reviews)}
+    found = (Marked.model_validate_json(line) for line in read_lines(labels))
+    return [one.model_copy(update={"text": text}) for one in found if (text := one.text or texts.get(one.digest))]
+
+
+def _token_at(doc: Doc, start: int) -> Token:
+    return next(token for token in reversed(doc) if token.idx <= start)
+
+
+def to_examples(marked: Iterable[Marked], docs: Iterable[Doc]) -> tuple[Examples, Examples]:
+    """For the word network, and for the pair network."""
+    of_words, of_pairs = Examples(), Examples()
+    for one, doc in zip(marked, docs, strict=True):
+        classes = {_token_at(doc, start): 1 + SIGNS.index(sign) for start, sign, _ in one.words}
+        right = {(_token_at(doc, start), _token_at(doc, at)) for start, _, things in one.words for at in things}
+        for sentence in doc.sents:
+            ruled = ruled_opinions(sentence)
+            if words := possible_words(sentence, ruled):
+                of_words.add(word_cues(words, ruled), word_vectors(words), [classes.get(word, 0) for word in words])
+            for word in words:
+                if word in classes and (things := possible_things(word)):
+                    answers = [int((word, thing) in right) for thing in things]
+                    of_pairs.add(pair_cues(word, things, ruled), pair_vectors(word, things), answers)
+    return of_words, of_pairs
