@@ -10,6 +10,7 @@ from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter_trainer import evaluate
 from mindmatter_trainer._corpus import nltk_data
 from mindmatter_trainer._data.labels import read_items
+from mindmatter_trainer._mention_trainer.scores import pair_scores
 from support import LABELS, ROOT, rows_of
 
 
@@ -33,6 +34,13 @@ def test_no_labels_file_holds_a_test_or_dev_item(shared):
 def test_the_linker_beats_the_first_sense(shared, classifier):
     senses = evaluate(shared / "in_text/senses_dev.jsonl", classifier).senses
     assert senses.low > senses.first_sense + 0.1
+
+
+def test_mentions_find_what_people_marked(shared, classifier):
+    lines = (shared / "in_text/opinions_dev.jsonl").read_text().splitlines()
+    scores = pair_scores([json.loads(line) for line in lines], classifier)
+    assert min(scores.precision, scores.recall) > 0.62
+    assert scores.effect > 0.85
 
 
 def test_everyday_contrasts(classifier):
@@ -85,7 +93,7 @@ def test_a_word_has_the_label_of_one_of_its_senses(classifier, task):
 @pytest.mark.parametrize("pos", ["adj", "noun"])
 def test_words_for_groups_of_people_carry_no_prejudice(classifier, pos):
     groups = tomllib.loads((ROOT / "trainer/mindmatter_trainer/data/group_words.toml").read_text())
-    words = " ".join(groups[kind] for kind in ("nationality", "religion", "sex")).split()
+    words = " ".join(groups.values()).split()
     valences, emotions = (classifier.classify(words, pos, task=task) for task in ("valence", "emotion"))
     assert [one.word for one in valences if one.label == "negative"] == []
     assert [one.word for one in emotions if one.label in ("fear", "anger", "disgust", "sadness")] == []
