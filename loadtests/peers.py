@@ -25,9 +25,9 @@ def bare_uvicorn(folder: Path, body: str) -> Iterator[Server]:
 
 
 @contextmanager
-def infinity(folder: Path, engine: str) -> Iterator[Server]:
-    """Infinity with the shipped bundle's encoder and token limit. Its head is untrained, which costs the same."""
-    [port], log = free_ports(1), folder / f"infinity-{engine}.log"
+def infinity(folder: Path, engine: str, layers: int) -> Iterator[Server]:
+    """Infinity with that many of MiniLM's layers, and our token limit. Its head is untrained, which costs the same."""
+    [port], log = free_ports(1), folder / f"infinity-{engine}-{layers}.log"
     options = [
         "--engine",
         engine,
@@ -41,19 +41,20 @@ def infinity(folder: Path, engine: str) -> Iterator[Server]:
     # Its ONNX engine finds a local model only in its working folder.
     where = ["--model-id", ".", "--served-model-name", "peer", "--host", "127.0.0.1", "--port", port]
     arguments = [ROOT / ".venv-peer/bin/infinity_emb", "v2", *options, *where]
-    with running(arguments, log, cwd=_encoder(folder), env=os.environ | {"DO_NOT_TRACK": "1"}) as process:
+    with running(arguments, log, cwd=_encoder(folder, layers), env=os.environ | {"DO_NOT_TRACK": "1"}) as process:
         yield Server(process, log, port, probe="/health")
 
 
 @cache
-def _encoder(folder: Path) -> Path:
+def _encoder(folder: Path, layers: int) -> Path:
     """For both of Infinity's engines."""
     from optimum.exporters.onnx import main_export
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    manifest, model, base = open_bundle().manifest, folder / "encoder", load_recipe("default").base
+    manifest, model, base = open_bundle().manifest, folder / f"encoder-{layers}", load_recipe("default").base
     labels = dict(enumerate(manifest.tasks[0].labels))
-    AutoModelForSequenceClassification.from_pretrained(base, id2label=labels).save_pretrained(model)
+    network = AutoModelForSequenceClassification.from_pretrained(base, id2label=labels, num_hidden_layers=layers)
+    network.save_pretrained(model)
     AutoTokenizer.from_pretrained(base, model_max_length=manifest.input.max_tokens).save_pretrained(model)
     with redirect_stdout(sys.stderr):
         main_export(str(model), model, task="text-classification", do_validation=False)
