@@ -82,7 +82,7 @@ def main() -> None:
         sys.exit(
             f"Error: `mindmatter {called}` needs {error.name}, which comes with an extra. In your clone, run:\n"
             f'  {sys.executable} -m pip install -c constraints.txt ".[{extra}]"\n'
-            f"(As a requirement, that is mindmatter[{extra}].)"
+            f"If you installed a wheel or a URL, install it again as `mindmatter[{extra}] @ ITS-URL`."
         )
     except MindmatterError as error:
         sys.exit(f"Error: {error}")

@@ -47,5 +47,7 @@ def reasons_for(thing: str, reasons: Sequence[Finding], group: str | None) -> li
     counts = Counter(one.thing or "anything" for one in within)
     known = ", ".join(name for name, _ in counts.most_common(_SUGGESTED))
     raise InputError(
-        f"The graph has no finding about {thing!r}. " + (f"Try {known}." if known else "It has none at all.")
+        f"The graph has no finding about {thing!r}. "
+        + (f"Try {known}." if known else "It has none at all.")
+        + " A finding needs five documents or more, and repeated text counts once."
     )
