@@ -15,7 +15,6 @@ from .store import Store
 
 _DOCUMENTS, _REACTIONS, _EMOTIONS, _QUOTES = 20, 4, 2, 3
 _IDEAL_QUOTE = 70  # characters
-_MOSTLY = 2 / 3
 _SAID_OF_A_THING = 3  # documents, for a general finding to be one of that thing's reasons
 
 _PROPERTY_MENTIONS = """
@@ -113,15 +112,13 @@ class Evidence:
 
 
 def without_echoes(findings: list[Finding]) -> list[Finding]:
-    """If nearly all that is dented is cans, "anything dented" only repeats that finding."""
+    """If most of what is dented is cans, "anything dented" only repeats that finding."""
     largest: Counter[tuple[str, ...]] = Counter()
     for one in findings:
         key = one.group, one.property, one.form, one.effect
         largest[key] = max(largest[key], one.count if one.thing else 0)
     return [
-        one
-        for one in findings
-        if one.thing or largest[one.group, one.property, one.form, one.effect] < _MOSTLY * one.count
+        one for one in findings if one.thing or largest[one.group, one.property, one.form, one.effect] <= one.count / 2
     ]
 
 

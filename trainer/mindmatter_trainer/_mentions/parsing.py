@@ -15,6 +15,7 @@ from mindmatter._lexicon.lexicon import load_lexicon
 from .word_lists import VERDICTS
 
 MODEL = "en_core_web_sm"
+_SOME_NEED = 1 / 3
 _HYPHENATED = re.compile(r"\b[^\W\d]{1,30}(?:-[^\W\d]{1,30}){1,5}\b")
 _SHOUTED = re.compile(r"\b[A-Z]{4,}\b|\b(?:NOT|TOO|BAD|NO|SO)\b")
 
@@ -41,6 +42,13 @@ class Word:
         if self.lemma in VERDICTS:
             return VERDICTS[self.lemma]
         return self.share("valence", "positive") - self.share("valence", "negative")
+
+    @property
+    def need(self) -> str:
+        """A cracker feeds a person only a little, so a need does not have to outweigh `none`."""
+        shares = self.sense.tags["need"].probabilities if self.label("need") else {}
+        likeliest = max((need for need in shares if need != "none"), key=shares.__getitem__, default="")
+        return likeliest if shares.get(likeliest, 0) >= _SOME_NEED else self.label("need")
 
     @property
     def is_being(self) -> bool:

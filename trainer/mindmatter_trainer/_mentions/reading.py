@@ -104,7 +104,7 @@ def _mention(opinion: Opinion, thing: Token | None, block: Block, own_tasks: Seq
         quote_start=quote_start,
         quote_end=quote_start + len(token),
         thing_synset=thing_word.sense.synset if thing_word.sense else "",
-        need=thing_word.label("need"),
+        need=thing_word.need,
         own_tags={task: word.label(task) for task in own_tasks},
         chance=round(opinion.chance, 2),
     )

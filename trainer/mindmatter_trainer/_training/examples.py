@@ -35,7 +35,8 @@ def with_glosses(labelled: Sequence[Labelled], tasks: Sequence[Task]) -> list[La
     known = [bool(one.item.gloss) or one.item.row(_covered(one, tasks)) is not None for one in labelled]
     if missing := [one.item for one, found in zip(labelled, known, strict=True) if not found]:
         log.warning(
-            "Left out %d words with no gloss in WordNet in their part of speech, or the task's: %s. A `gloss` column can supply one.",
+            "Left out %d words with no gloss in WordNet in their part of speech, or the task's: %s. "
+            "A `gloss` column can supply one.",
             len(missing),
             listing(missing),
         )
