@@ -33,6 +33,7 @@ def mentions(classifier):
         ("I ate some pieces of them. They were stale.", [" stale property negative"]),
         ("The boxes contained crackers. They were stale.", [" stale property negative"]),
         ("The chips were too darn salty.", ["chip salty property negative"]),
+        ("We were hooked.", [" hooked reaction positive"]),
         ("It was stale.", [" stale property negative"]),
         ("I was disappointed with the hotel.", ["hotel disappointed reaction negative"]),
         ("I will never buy this brand again.", ["brand buy reaction negative"]),

@@ -9,7 +9,7 @@ from .forms import form_of, is_about_you, is_in_doubt
 from .model import SIGNS, load_network, pair_vectors, word_vectors
 from .parsing import sentence_of, word_of
 from .rules import Opinion, Role, ruled_opinions
-from .things import is_person, named, subject_of
+from .things import children, first_conjunct, is_person, named, subject_of
 from .word_lists import DEGREES, VERDICTS
 
 # These are chosen on dev.
@@ -34,6 +34,7 @@ def opinions(sentence: Span) -> Iterator[Opinion]:
         if things or chance >= _LIKELY_WORD:
             own, sign = ruled.get(token.i), SIGNS[by_sign.index(max(by_sign))]
             role, form = (own.role, own.form) if own else (_role(token), form_of(token))
+            role = "reaction" if _is_of_the_writer(token) else role
             yield Opinion(token, role, [*(things or _antecedents(own))] or [None], form, sign, chance)
 
 
@@ -46,6 +47,13 @@ def _is_a_degree(token: Token) -> bool:
     """As in "pretty salty"."""
     following = token.doc[token.i + 1 : token.i + 2]
     return token.lower_ in DEGREES and any(one.pos_ in ("ADJ", "ADV") or word_of(one).pos == "adj" for one in following)
+
+
+def _is_of_the_writer(token: Token) -> bool:
+    """As in "I am hooked", whatever sense the word is given."""
+    first, subject = first_conjunct(token), subject_of(token)
+    is_state = first.dep_ == "acomp" or bool(children(first, "auxpass"))
+    return is_state and subject is not None and subject.lower_ in ("i", "we")
 
 
 def _role(token: Token) -> Role:
