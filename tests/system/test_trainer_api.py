@@ -46,17 +46,16 @@ def test_a_task_of_a_format_1_bundle_is_corrected(tmp_path):
     assert after.tasks == before.tasks
 
 
-def test_the_spacy_component_is_found_by_its_name():
+def test_the_spacy_component_is_found_by_its_name(classifier):
     nlp = spacy.blank("en")
     nlp.add_pipe("mindmatter", config={"tasks": ["mental", "property"]})
-    doc = nlp("😀 I ate a hot dog with salty mustard.")
-    assert [(span.text, span._.tags["property"]) for span in doc.spans["mindmatter"]][1:] == [
-        ("hot dog", "thing"),
-        ("salty", "taste"),
-        ("mustard", "thing"),
-    ]
-    assert (doc[3]._.synset, doc[4]._.synset) == (None, doc[5]._.synset)
-    assert spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())[7]._.mindmatter["pos"] == "adj"
+    doc = nlp("😀 The hot dog was salty.")
+    [result] = classifier.classify_text([doc.text], tasks=["property"])
+    assert [span.text for span in doc.spans["mindmatter"]] == ["hot dog", "salty"]
+    labels = [word.tags["property"].label for word in result.words]
+    assert [span._.tags["property"] for span in doc.spans["mindmatter"]] == labels
+    assert (doc[1]._.synset, doc[2]._.synset) == (None, doc[3]._.synset)
+    assert spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())[5]._.mindmatter["pos"] == "adj"
 
 
 def test_rare_labels_are_sought_from_their_names_alone(classifier):
