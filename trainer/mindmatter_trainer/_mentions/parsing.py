@@ -46,7 +46,7 @@ class Word:
     @property
     def need(self) -> str:
         """A cracker feeds a person only a little, so a need does not have to outweigh `none`."""
-        shares = self.sense.tags["need"].probabilities if self.label("need") else {}
+        shares = self.sense.tags["need"].probabilities if self.sense and self.label("need") else {}
         likeliest = max((need for need in shares if need != "none"), key=shares.__getitem__, default="")
         return likeliest if shares.get(likeliest, 0) >= _SOME_NEED else self.label("need")
 
