@@ -10,7 +10,7 @@ from mindmatter._text.linker import load_linker
 
 from .model import load_network
 from .opinions import opinions
-from .parsing import Word, as_parsed, load_parser, parse, word_of
+from .parsing import Word, as_parsed, load_parser, parse, sentence_of, word_of
 from .prose import Block, blocks
 from .rules import Opinion
 from .senses import SenseTagger
@@ -85,7 +85,7 @@ def _mention(opinion: Opinion, thing: Token | None, block: Block, own_tasks: Seq
     token, word = opinion.token, word_of(opinion.token)
     thing_word = Word("") if thing is None else word_of(thing)
     start, end = token.idx, token.idx + len(token)
-    quote, quote_start = _quote(block.text, token.sent, start, end)
+    quote, quote_start = _quote(block.text, sentence_of(token), start, end)
     return Mention(
         role=opinion.role,
         thing="" if thing is None else name_of(thing),

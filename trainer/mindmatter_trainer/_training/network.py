@@ -123,9 +123,10 @@ def new_network(tasks: Sequence[Task], recipe: Recipe) -> Network:
     network = Network(*load_base(recipe.base), tasks, recipe)
     if recipe.distill and recipe.distill.layers:
         _keep_layers(network.encoder, recipe.distill.layers)
-    for module in network.encoder.modules() if recipe.distill and not recipe.dropout else ():
-        if isinstance(module, nn.Dropout):
-            module.p = 0
+    if recipe.distill and not recipe.dropout:
+        for module in network.encoder.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0
     if is_bundle(recipe.base):
         _take_heads(network, open_bundle(recipe.base))
     return network
