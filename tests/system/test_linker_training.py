@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from transformers import BertModel
 
 from mindmatter import InputError
 from mindmatter._inference.engine import Engine
@@ -25,16 +26,17 @@ def test_a_student_learns_unmarked_words_from_its_teacher(tmp_path, tiny_base):
         (tmp_path / name).write_text("".join(lines))
         return [tmp_path / name]
 
-    student = shutil.copytree(tiny_base, tmp_path / "student")
+    teacher = shutil.copytree(tiny_base, tmp_path / "teacher")
+    BertModel.from_pretrained(tiny_base, num_hidden_layers=3).save_pretrained(teacher)
     rates = {"learning_rate": 0.003, "head_rate": 0.03, "sense_rate": 0.03}
     recipe = LinkerRecipe(
         width=8,
         batch_tokens=40,
-        reviews=marked("a.jsonl", lambda text: [{"start": len(text) - 4, "end": len(text), "synset": SENSES[text]}]),
+        hard_words=marked("a.jsonl", lambda text: [[len(text) - 4, SENSES[text]]]),
         contrasts=marked("b.jsonl", lambda text: []),
         stages=[
-            {"base": str(tiny_base), "passes": {"reviews": 20}, **rates},
-            {"base": str(student), "passes": {"contrasts": 20}, "taught": 1, **rates},
+            {"base": str(teacher), "layers": 2, "frozen_layers": 1, "passes": {"written": 20}, **rates},
+            {"base": str(tiny_base), "feed_forward": 16, "passes": {"contrasts": 20}, "taught": 1, **rates},
         ],
     )
     lexicon, first = load_lexicon(), tmp_path / "run/stage-1"

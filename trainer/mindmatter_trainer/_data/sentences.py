@@ -1,5 +1,6 @@
 """Texts with some of their words marked: by sense, or by label. docs/text.md gives the file's form."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -34,6 +35,11 @@ class MarkedText(BaseModel):
             if not (word.sense_keys or word.synset or word.label):
                 raise ValueError(f"the word at {word.start} has no sense_keys, synset or label")
         return self
+
+
+def digest(sentence: str) -> str:
+    """How our label files name a sentence whose text is not ours."""
+    return hashlib.sha256(sentence.encode()).hexdigest()[:12]
 
 
 def read_marked(path: Path, encoding: str | None = None) -> Iterator[MarkedText]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -35,6 +35,7 @@ class Question:
 class Example:
     ids: list[int]
     questions: list[Question]
+    states: np.ndarray | None = None  # each id's, after the frozen layers
 
 
 def to_examples(documents: Iterable[Document], finder: Finder, pieces: Pieces) -> dict[str, list[Example]]:
@@ -60,7 +61,7 @@ def to_examples(documents: Iterable[Document], finder: Finder, pieces: Pieces) -
 
 
 def only_marked(examples: Iterable[Example]) -> list[Example]:
-    kept = (Example(one.ids, [asked for asked in one.questions if asked.right.any()]) for one in examples)
+    kept = (replace(one, questions=[asked for asked in one.questions if asked.right.any()]) for one in examples)
     return [one for one in kept if one.questions]
 
 
@@ -105,6 +106,9 @@ def tensors(batch: Sequence[Example]) -> dict[str, torch.Tensor]:
     }
     if taught := [question.taught for _, question in asked if question.taught is not None]:
         arrays["taught"] = np.concatenate(taught)
+    if states := [example.states for example in batch if example.states is not None]:
+        longest = arrays["input_ids"].shape[1]
+        arrays["states"] = np.stack([np.pad(some, ((0, longest - len(some)), (0, 0))) for some in states])
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 

@@ -15,13 +15,15 @@ from mindmatter._text.pieces import Pieces
 
 from .._progress import say
 from .._training.lightning import run_epochs, warm_up_and_decay
-from .._training.network import freeze_layers, load_base
+from .._training.narrowing import narrow
+from .._training.network import load_base
 from . import sources
 from .batches import Example, Rounds, only_marked, schedule, to_examples
+from .frozen import with_states
 from .glosses import gloss_vectors
 from .network import LinkerNetwork, SenseVectors
 from .recipe import LinkerRecipe, Stage
-from .teaching import with_answers
+from .teaching import teacher_scores, with_answers
 
 _STEPS_A_ROUND = 150
 
@@ -35,7 +37,6 @@ class _Module(pl.LightningModule):
     def on_train_epoch_start(self) -> None:
         torch.manual_seed(self._recipe.seed * 1000 + self.current_epoch)
         self.network.train()
-        self.network.encoder.encoder.layer[: self._stage.frozen_layers].eval()
         self._loss, self._words = 0.0, 0
 
     def training_step(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
@@ -66,17 +67,27 @@ def fit(recipe: LinkerRecipe, folder: Path) -> tuple[LinkerNetwork, str]:
     for number, stage in enumerate(recipe.stages, 1):
         say(f"Stage {number} of {len(recipe.stages)}: {stage.base}")
         network, its_folder = networks[stage.base], _claim(folder, recipe, number)
-        used: dict[str, list[Example]]
+        used = {name: examples[name] for name in stage.passes}
         if stage.taught:
-            teacher = networks[recipe.stages[number - 2].base]
-            used = {name: with_answers(teacher, examples[name], its_folder / f"{name}.npy") for name in stage.passes}
-        else:
-            used = {name: only_marked(examples[name]) for name in stage.passes}
-        network.encoder.encoder.requires_grad_(True)
-        freeze_layers(network.encoder, stage.frozen_layers)
+            teacher, teachers_folder = networks[recipe.stages[number - 2].base], _claim(folder, recipe, number - 1)
+            for name, some in used.items():
+                read = _as_read(teacher, some, teachers_folder, name)
+                used[name] = with_answers(some, teacher_scores(teacher, read, its_folder / f"{name}.npy"))
+        network.set_layers(stage.layers, stage.frozen_layers)
+        if stage.feed_forward:
+            narrow(network.encoder, stage.feed_forward, [one.ids for some in used.values() for one in some])
+        used = {name: _as_read(network, some, its_folder, name) for name, some in used.items()}
+        if not stage.taught:
+            used = {name: only_marked(some) for name, some in used.items()}
         rounds = Rounds(schedule(used, recipe, stage), _STEPS_A_ROUND)
         run_epochs(_Module(network, recipe, stage, rounds), rounds, rounds.count, 0, its_folder)
     return network.eval(), tokenizer_json
+
+
+def _as_read(network: LinkerNetwork, examples: list[Example], folder: Path, source: str) -> list[Example]:
+    if not network.frozen_layers:
+        return examples
+    return with_states(network.encoder.cpu(), network.frozen_layers, examples, folder / f"{source}.states")
 
 
 def _networks(recipe: LinkerRecipe, folder: Path) -> tuple[dict[str, LinkerNetwork], str]:
@@ -94,10 +105,12 @@ def _networks(recipe: LinkerRecipe, folder: Path) -> tuple[dict[str, LinkerNetwo
 
 def _examples(recipe: LinkerRecipe, tokenizer_json: str) -> dict[str, list[Example]]:
     wanted, finder = {source for stage in recipe.stages for source in stage.passes}, Finder(load_lexicon())
+    hard_words = sources.read_hard_words(recipe.hard_words)
     documents = chain(
         sources.semcor() if wanted & {"semcor", "semcor_verbs"} else (),
         sources.examples(finder) if "examples" in wanted else (),
-        sources.masc() if "masc" in wanted else (),
+        sources.masc(hard_words) if "masc" in wanted else (),
+        sources.written(hard_words),
         sources.labelled(recipe.reviews, "reviews"),
         sources.labelled(recipe.contrasts, "contrasts"),
     )

@@ -1,23 +1,19 @@
 """The untrained encoder's vector for each synset's words and gloss, from which the sense vectors start."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 from rich.progress import track
 from sklearn.preprocessing import normalize
 
-from mindmatter._bundle.assets import Graphs
-from mindmatter._inference.engine import Engine
 from mindmatter._inference.tokens import Tokens
 from mindmatter._io.files import replacing
 from mindmatter._io.output import chunked
 from mindmatter._lexicon.lexicon import load_lexicon
 
 from .._progress import STDERR
-from .._training.bert_graph import BertGraph
+from .frozen import fast_engine
 
 _GLOSS_TOKENS = 40
 
@@ -27,17 +23,8 @@ def gloss_vectors(encoder: Any, tokenizer_json: str, folder: Path) -> np.ndarray
     if not path.exists():
         synsets = map(lexicon.synset, range(lexicon.entry_count, lexicon.row_count))
         ids, _ = Tokens(tokenizer_json, _GLOSS_TOKENS).encode([f"{', '.join(x.words[:3])}: {x.gloss}" for x in synsets])
-        engine, chunks = _fast_engine(encoder), track(list(chunked(ids, 2000)), "Reading glosses", console=STDERR)
+        engine, chunks = fast_engine(encoder), track(list(chunked(ids, 2000)), "Reading glosses", console=STDERR)
         vectors = [states.mean(axis=0) for chunk in chunks for states in engine.run_sorted(chunk)]
         with replacing(path, "wb") as file:
             np.save(file, normalize(vectors).astype(np.float16))
     return np.load(path).astype(np.float32)
-
-
-def _fast_engine(encoder: Any) -> Engine:
-    """In 8 bits, which takes a third of torch's time."""
-    graph = BertGraph(encoder, int8=True)
-    graph.set_outputs({"states": graph.states})
-    with tempfile.TemporaryDirectory() as folder:
-        onnx.save(graph.model, path := Path(folder) / "model.onnx")
-        return Engine(Graphs(path, path, per_token=True), "cpu")

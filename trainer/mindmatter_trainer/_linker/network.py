@@ -51,6 +51,7 @@ class LinkerNetwork(nn.Module):
         super().__init__()
         width, hidden = senses.own.shape[1], encoder.config.hidden_size
         self.encoder, self.width = encoder, width
+        self.frozen_layers = 0  # a batch holds the states that these give
         encoder.pooler = None
         encoder.embeddings.requires_grad_(False)  # words that training never shows must still fit the rest
         for layer in encoder.encoder.layer:
@@ -65,16 +66,29 @@ class LinkerNetwork(nn.Module):
         self.lexfile_guess = nn.Linear(hidden, self.senses.lexfiles.num_embeddings)
         self.dropout = nn.Dropout(0.1)
 
+    def set_layers(self, kept: int | None, frozen: int) -> None:
+        layers = self.encoder.encoder.layer = self.encoder.encoder.layer[:kept]
+        self.encoder.config.num_hidden_layers, self.frozen_layers = len(layers), frozen
+
     def forward(self, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
         """Each candidate's score, and each word's state."""
-        states = self.encoder(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"])[0]
-        words = self.dropout(states[batch["places"][:, 0], batch["places"][:, 1]])
+        words = self.dropout(self._words(batch))
         owners, senses = batch["owners"], batch["senses"]
         meaning, priors = self.query(words).split([self.width, FEATURES], dim=1)
         priors = priors + batch["by_sense"][:, None] * self.by_sense_shift
         distinct, places = senses.clamp(min=0).unique(return_inverse=True)
         vectors = self.dropout(self.senses(distinct))[places] * (senses != NO_WORD)[:, None]
         return (meaning[owners] * vectors).sum(1) + (priors[owners] * batch["features"]).sum(1), words
+
+    def _words(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        encoder, ids = self.encoder, batch["input_ids"]
+        states = batch["states"].float() if self.frozen_layers else encoder.embeddings(ids)
+        mask = encoder.get_extended_attention_mask(batch["attention_mask"], ids.shape)
+        *layers, last = encoder.encoder.layer[self.frozen_layers :]
+        for layer in layers:
+            states = layer(states, mask)[0]
+        # No attention follows, so the rest is needed only for the words that are asked about.
+        return last.feed_forward_chunk(last.attention(states, mask)[0][batch["places"][:, 0], batch["places"][:, 1]])
 
     def loss(self, batch: dict[str, torch.Tensor], taught: float) -> torch.Tensor:
         """Summed over the batch's words. `taught` weighs the teacher's answers against the marks."""

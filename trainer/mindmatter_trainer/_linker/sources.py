@@ -1,4 +1,4 @@
-"""The linker's training text: SemCor, the lexicon's own examples, our model-labelled sentences, and unmarked text."""
+"""The linker's training text: SemCor, the lexicon's own examples, MASC and our model-labelled sentences."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
+from pydantic import BaseModel
+
 from mindmatter._errors import InputError
+from mindmatter._io.files import read_lines
 from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter._lexicon.pos import Pos, pos_named
 from mindmatter._lexicon.spelling import normalize
@@ -14,7 +17,7 @@ from mindmatter._text.candidates import NO_WORD, Finder
 from mindmatter._text.words import windows
 
 from .._corpus import nltk_data
-from .._data.sentences import read_marked
+from .._data.sentences import digest, read_marked
 
 # What is known of a word: its synset's row, NO_WORD, or only its part of speech.
 Truth = int | Pos
@@ -95,25 +98,45 @@ def _starts(finder: Finder, text: str, keys: set[str]) -> list[int]:
     return []
 
 
-def masc() -> Iterator[Document]:
-    """Recent letters, blogs and fiction, unmarked. Without the Wall Street Journal, from which test sets are drawn."""
-    root = nltk_data.require(nltk_data.MASC)
+class HardWords(BaseModel):
+    """Each word is its start and its synset, or None if it is no content word."""
+
+    text: str = ""
+    digest: str = ""
+    words: list[tuple[int, str | None]]
+
+    def truths(self) -> dict[int, Truth]:
+        return {start: NO_WORD if synset is None else _row_of(synset) for start, synset in self.words}
+
+
+def read_hard_words(paths: Iterable[Path]) -> list[HardWords]:
+    return [HardWords.model_validate_json(line) for path in paths for line in read_lines(path)]
+
+
+def written(hard_words: Iterable[HardWords]) -> Iterator[Document]:
+    yield Document("written", [Sentence(one.text, one.truths()) for one in hard_words if one.text])
+
+
+def masc(hard_words: Iterable[HardWords]) -> Iterator[Document]:
+    """Recent letters, blogs and fiction. Without the Wall Street Journal, from which test sets are drawn."""
+    root, truths = nltk_data.require(nltk_data.MASC), {one.digest: one.truths() for one in hard_words}
     for name in nltk_data.files_in(root, r"written/(?!wsj).*\.txt"):
         with root.join(name).open() as file:
             lines = file.read().decode("utf-8", "replace").splitlines()
         texts = (" ".join(word.rpartition("_")[0] for word in line.split()) for line in lines)
-        yield Document("masc", [Sentence(text, {}) for text in texts])
+        yield Document("masc", [Sentence(text, truths.get(digest(text), {})) for text in texts])
 
 
 def labelled(paths: Iterable[Path], source: str) -> Iterator[Document]:
-    lexicon = load_lexicon()
     for path in paths:
-        sentences = []
-        for marked in read_marked(path):
-            truths: dict[int, Truth] = {}
-            for word in marked.words:
-                if (row := lexicon.synset_row(word.synset or "")) is None:
-                    raise InputError(f"{path}: the lexicon has no synset {word.synset!r}.")
-                truths[word.start] = row
-            sentences.append(Sentence(marked.text, truths))
+        sentences = [
+            Sentence(marked.text, {word.start: _row_of(word.synset or "") for word in marked.words})
+            for marked in read_marked(path)
+        ]
         yield Document(source, sentences)
+
+
+def _row_of(synset: str) -> int:
+    if (row := load_lexicon().synset_row(synset)) is None:
+        raise InputError(f"The lexicon has no synset {synset!r}, which a labels file names.")
+    return row

@@ -18,13 +18,17 @@ from .network import LinkerNetwork
 _BATCH_TOKENS = 2000
 
 
-def with_answers(teacher: LinkerNetwork, examples: list[Example], cache: Path) -> list[Example]:
+def teacher_scores(teacher: LinkerNetwork, examples: list[Example], cache: Path) -> np.ndarray:
     if not cache.exists():
         scores = _scores(teacher, examples)
         with replacing(cache, "wb") as file:
             np.save(file, scores)
+    return np.load(cache)
+
+
+def with_answers(examples: list[Example], scores: np.ndarray) -> list[Example]:
     sizes = [len(question.right) for example in examples for question in example.questions]
-    answers = iter(np.split(np.load(cache), np.cumsum(sizes)))
+    answers = iter(np.split(scores, np.cumsum(sizes)))
     return [Example(one.ids, [replace(asked, taught=next(answers)) for asked in one.questions]) for one in examples]
 
 

@@ -40,7 +40,7 @@ def round_bert(encoder: Any) -> None:
 class BertGraph(Builder):
     """`states` names a row for each real token, and `padded` lays such rows out by input and place."""
 
-    def __init__(self, encoder: Any, int8: bool) -> None:
+    def __init__(self, encoder: Any, int8: bool, layers: int | None = None) -> None:
         super().__init__()
         self._config, self._int8 = encoder.config, int8
         self._weights = {name: value.detach().numpy() for name, value in encoder.state_dict().items()}
@@ -53,7 +53,7 @@ class BertGraph(Builder):
         self._layout = self.node("Reshape", counted, self.node("Shape", "attention_mask"))
         self._mask = self.node("Cast", "attention_mask", to=TensorProto.INT32)
         self.states = self._embeddings()
-        for number in range(self._config.num_hidden_layers):
+        for number in range(layers or self._config.num_hidden_layers):
             self.states = self._layer(self.states, f"encoder.layer.{number}")
 
     def padded(self, rows: str) -> str:
