@@ -1,13 +1,14 @@
 """WordNet 3.0 and our supplement to it, as compiled when the package was built."""
 
-import json
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 from .._errors import MindmatterError
 from .inflection import ENDINGS, regular_bases
@@ -54,12 +55,12 @@ class Lexicon:
         spelt = zip(self.keys, columns["lemmas"].split("\n"), strict=True)
         self.lemmas: list[str] = [key if key == lemma else lemma for key, lemma in spelt]  # shared, to save memory
         self.pos: list[Pos] = list(map(shared.__getitem__, columns["pos"].split("\n")))
-        self.uses: list[int] = json.loads(columns["uses"])
+        self.uses: list[int] = orjson.loads(columns["uses"])
         self.entry_count = len(self.keys)
         self.row_count: int = self.entry_count + self._query("SELECT max(id) + 1 FROM synsets")[0][0]
-        self.wordnet_entries, self.wordnet_synsets = map(int, json.loads(columns["wordnet_size"]))
-        self._irregular: dict[str, dict[str, list[str]]] = json.loads(columns["irregular"])
-        self._usual_spellings: dict[int, int] = dict(json.loads(columns["spellings"]))
+        self.wordnet_entries, self.wordnet_synsets = map(int, orjson.loads(columns["wordnet_size"]))
+        self._irregular: dict[str, dict[str, list[str]]] = orjson.loads(columns["irregular"])
+        self._usual_spellings: dict[int, int] = dict(orjson.loads(columns["spellings"]))
         self._last_row = dict(zip(self.keys, range(self.wordnet_entries), strict=False))
         self._added: dict[str, list[int]] = {}
         for row in range(self.wordnet_entries, self.entry_count):
@@ -157,12 +158,24 @@ class Lexicon:
     def sense_uses(self, entry: int) -> dict[int, int]:
         """How often each sense was recorded in use, by synset row: in WordNet's order, then the supplement's."""
         [(senses,)] = self._query("SELECT senses FROM entries WHERE id = ?", entry)
-        return {self.entry_count + number: uses for number, uses in json.loads(senses)}
+        return {self.entry_count + number: uses for number, uses in orjson.loads(senses)}
 
     def sense_keys(self, entry: int) -> dict[int, str]:
         """WordNet's sense keys, by synset row. The supplement's senses have none."""
-        [(keys,)] = self._query("SELECT sense_keys FROM entries WHERE id = ?", entry)
-        return dict(zip(self.sense_uses(entry), keys.split(), strict=False))
+        [(senses, keys)] = self._query("SELECT senses, sense_keys FROM entries WHERE id = ?", entry)
+        pairs = zip(orjson.loads(senses), keys.split(), strict=False)
+        return {self.entry_count + number: key for (number, _), key in pairs}
+
+    def capitalised(self, lemma: str, senses: Collection[int]) -> set[int]:
+        """Those of these senses in which the lemma is written with a capital."""
+        marks = ",".join("?" * len(senses))
+        numbers = [sense - self.entry_count for sense in senses]
+        found = self._query(f"SELECT id, words FROM synsets WHERE id IN ({marks}) AND words != lower(words)", *numbers)
+        return {
+            self.entry_count + number
+            for number, words in found
+            if any(word != lemma and word.lower() == lemma for word in orjson.loads(words))
+        }
 
     def senses(self, entry: int) -> list[Synset]:
         return [self.synset(row) for row in self.sense_uses(entry)]
@@ -188,7 +201,7 @@ class Lexicon:
         [(name, pos, offset, words, gloss, examples)] = self._query(
             "SELECT name, pos, offset, words, gloss, examples FROM synsets WHERE id = ?", row - self.entry_count
         )
-        return Synset(row, name, pos, offset, json.loads(words), gloss, json.loads(examples))
+        return Synset(row, name, pos, offset, orjson.loads(words), gloss, orjson.loads(examples))
 
     def synset_row(self, name: str) -> int | None:
         found = self._query("SELECT id FROM synsets WHERE name = ?", name)
@@ -201,7 +214,7 @@ class Lexicon:
     def synset_links(self) -> list[tuple[str, list[int]]]:
         """For each synset in order, its lexicographer file and the places of the synsets that it is tied to."""
         links = self._query("SELECT lexfile, related FROM synsets ORDER BY id")
-        return [(lexfile, json.loads(related)) for lexfile, related in links]
+        return [(lexfile, orjson.loads(related)) for lexfile, related in links]
 
     def rows(self, parts: Sequence[Pos], senses: bool = False) -> list[int]:
         """WordNet's entries, or its synsets, in the given parts of speech."""

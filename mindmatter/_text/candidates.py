@@ -32,9 +32,6 @@ class Candidates:
     features: np.ndarray
 
 
-_NOT_A_WORD = Candidates(np.array([[NO_WORD, NO_WORD, 1]], np.int32), np.eye(1, FEATURES, dtype=np.float32))
-
-
 class Finder:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
@@ -70,7 +67,7 @@ class Finder:
             if not word or (not hyphen and window[place].start - window[place - 1].end > 2):
                 return
             phrase = f"{phrase} {word}"
-            if self._entries(phrase):
+            if self._entries_of(phrase):  # few phrases come twice, and they would push words out of the cache
                 yield phrase, place - start + 1
             elif hyphen and self._entries(closed := phrase.replace(" ", "")):  # "over-priced"
                 yield closed, place - start + 1
@@ -91,8 +88,7 @@ class Finder:
         self, phrases: tuple[tuple[str, int], ...], discount: Mapping[tuple[int, int], int] | None = None
     ) -> Candidates:
         """`discount` takes uses of (entry, sense) off WordNet's counts, which were made from the training text."""
-        choices: list[tuple[int, int, int]] = []
-        features: list[list[float]] = []
+        choices, features = [(NO_WORD, NO_WORD, 1)], [[1.0] + [0.0] * (FEATURES - 1)]
         for key, length in phrases:
             for entry in self._entries(key):
                 uses = self._lexicon.sense_uses(entry)
@@ -100,15 +96,12 @@ class Finder:
                     uses = {sense: max(0, count - discount.get((entry, sense), 0)) for sense, count in uses.items()}
                 choices += [(entry, sense, length) for sense in uses]
                 features += self._priors(key, length, entry, uses)
-        return Candidates(
-            np.vstack([_NOT_A_WORD.choices, choices], dtype=np.int32),
-            np.vstack([_NOT_A_WORD.features, features], dtype=np.float32),
-        )
+        return Candidates(np.array(choices, np.int32), np.array(features, np.float32))
 
     def _priors(self, key: str, length: int, entry: int, uses: Mapping[int, int]) -> Iterator[list[float]]:
-        """What the lexicon says of each sense before any sentence is read. The first column is `_NOT_A_WORD`'s."""
+        """What the lexicon says of each sense before any sentence is read. The first column is "no word"'s."""
         lexicon, total = self._lexicon, sum(uses.values())
-        lemma, is_compound = lexicon.lemmas[entry], length > 1
+        names, is_compound = lexicon.capitalised(lexicon.lemmas[entry], uses), length > 1
         of_entry = [
             math.log1p(total) / 3,
             total == 0,
@@ -123,8 +116,7 @@ class Finder:
         ]
         for rank, (sense, count) in enumerate(uses.items(), 1):
             share = (count + 0.5) / (total + 0.5 * len(uses))
-            is_name = any(word != lemma and word.lower() == lemma for word in lexicon.synset(sense).words)
-            of_sense = [math.log(share) / 2, math.log1p(count) / 3, count == 0, math.log(rank) / 2, is_name]
+            of_sense = [math.log(share) / 2, math.log1p(count) / 3, count == 0, math.log(rank) / 2, sense in names]
             yield [0, *of_sense, not lexicon.in_wordnet(sense), *of_entry]
 
 

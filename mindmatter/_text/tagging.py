@@ -68,4 +68,5 @@ def _mean_scores(scorer: Scorer, heads: Sequence[Head], links: Links) -> Plan[np
 @lru_cache(1 << 13)
 def _names(entry: int, sense: int) -> tuple[str, Pos, str, str | None, str | None]:
     lexicon = load_lexicon()
-    return lexicon.lemmas[entry], lexicon.pos[entry], lexicon.synset(sense).name, *lexicon.ids(entry, sense)
+    synset, key = lexicon.synset(sense), lexicon.sense_keys(entry).get(sense)
+    return lexicon.lemmas[entry], lexicon.pos[entry], synset.name, synset.offset_id, key
