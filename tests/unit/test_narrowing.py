@@ -16,4 +16,4 @@ def test_units_that_repeat_others_go_without_loss(tiny_base):
     before = encoder(ids[50:])[0]
     narrow(encoder, 16, ids[:50].tolist())
     assert layer.output.dense.weight.shape == (32, 16)
-    assert torch.allclose(encoder(ids[50:])[0], before, atol=0.02)
+    assert (encoder(ids[50:])[0] - before).norm() < 0.01 * before.norm()  # the fit is damped

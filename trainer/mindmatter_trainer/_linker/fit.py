@@ -67,7 +67,7 @@ def fit(recipe: LinkerRecipe, folder: Path) -> tuple[LinkerNetwork, str]:
     for number, stage in enumerate(recipe.stages, 1):
         say(f"Stage {number} of {len(recipe.stages)}: {stage.base}")
         network, its_folder = networks[stage.base], _claim(folder, recipe, number)
-        used = {name: examples[name] for name in stage.passes}
+        used: dict[str, list[Example]] = {name: examples[name] for name in stage.passes}
         if stage.taught:
             teacher, teachers_folder = networks[recipe.stages[number - 2].base], _claim(folder, recipe, number - 1)
             for name, some in used.items():

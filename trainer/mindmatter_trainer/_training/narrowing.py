@@ -39,5 +39,5 @@ def _keep(units: int, up: nn.Linear, down: nn.Linear, activations: torch.Tensor)
     _, order = linalg.qr(torch.linalg.cholesky(covariance).T * down.weight.norm(dim=0), mode="r", pivoting=True)
     kept = torch.from_numpy(order[:units]).long()
     weight = down.weight @ torch.linalg.solve(covariance[kept][:, kept], covariance[kept]).T.float()
-    down.bias += down.weight @ mean - weight @ mean[kept]
+    down.bias.data += down.weight @ mean - weight @ mean[kept]
     up.weight, up.bias, down.weight = map(nn.Parameter, (up.weight[kept], up.bias[kept], weight))
