@@ -46,7 +46,8 @@ linker: .venv/.developing nltk-data
 
 # CORPUS is the Amazon Fine Food Reviews, in which some of the labelled sentences are. DEV has pairs to score.
 mentions: .venv/.developing nltk-data spacy-model
-	$(BIN)/python -m mindmatter_trainer._mention_trainer models/labels/mentions.jsonl $(CORPUS) $(addprefix --dev ,$(DEV))
+	$(BIN)/python -m mindmatter_trainer._mention_trainer models/labels/mentions.jsonl $(CORPUS) runs/mentions \
+		$(addprefix --dev ,$(DEV))
 
 # MODEL names the bundle to pack, and GPU=1 takes the GPU variant.
 MODEL ?= models/default

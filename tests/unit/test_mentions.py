@@ -45,6 +45,11 @@ def test_who_says_what(mentions, text, expected):
     assert [f"{one.thing} {one.word} {one.role} {one.effect}" for one in mentions(text)] == expected
 
 
+def test_the_end_of_a_sentence_longer_than_the_encoder_reads_is_not_lost(mentions):
+    found = mentions(f"We ordered {'zqxjzqxjzqxj ' * 40}crackers and the bread was stale.")
+    assert ("bread", "stale", "negative") in [(one.thing, one.word, one.effect) for one in found]
+
+
 def test_the_mention_model_was_trained_with_the_shipped_linker():
     with np.load(model.PATH) as stored:
         assert stored["linker"] == load_linker().manifest.id, "Run `make mentions`."

@@ -14,6 +14,7 @@ from .._training.lightning import run_epochs, warm_up_and_decay
 from .marked import Examples
 
 _WIDTH, _EPOCHS, _BATCH, _RATE = 96, 8, 512, 6e-3
+_FEWEST_STEPS = 400
 _FEWEST_USES = 3  # of a cue
 _CUE_DROPOUT, _DROPOUT = 0.25, 0.3
 
@@ -47,7 +48,8 @@ def fit(examples: Examples) -> Network:
     torch.manual_seed(0)
     data = TensorDataset(rows, vectors, classes)
     batches = DataLoader(data, None, sampler=BatchSampler(RandomSampler(data), _BATCH, drop_last=False))
-    module = _Module(len(known), vectors.shape[1], int(classes.max()) + 1, _EPOCHS * len(batches))
-    run_epochs(module, batches, _EPOCHS, 0, None)
+    epochs = max(_EPOCHS, _FEWEST_STEPS // len(batches))
+    module = _Module(len(known), vectors.shape[1], int(classes.max()) + 1, epochs * len(batches))
+    run_epochs(module, batches, epochs, 0, None)
     weights = torch.vstack([module.cues.weight[:-1], module.vector.weight.T])
     return Network(np.array(list(known)), weights.numpy(force=True), module.output.weight.T.numpy(force=True))

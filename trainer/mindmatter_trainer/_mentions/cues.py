@@ -1,5 +1,6 @@
 """What the mention model sees of a word, and of a word with a thing that it may be said of."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from .word_lists import LINKING_VERBS, SILENT, VAGUE_NOUNS, VERDICTS, WORKING_VE
 Cues = list[str]
 _FARTHEST = 25  # tokens between a word and its thing
 _LONGEST_PATH = 5
+_WORDS = re.compile(r"[\w'’&. -]+")  # the parser leaves a token such as `said,"it` whole
 _FAINT = 0.15  # of valence
 
 
@@ -30,7 +32,11 @@ def _may_be_opinion(token: Token) -> bool:
 
 def possible_things(word: Token) -> list[Token]:
     near = word.doc[max(sentence_of(word).start, word.i - _FARTHEST) : min(sentence_of(word).end, word.i + _FARTHEST)]
-    return [one for one in near if one != word and (_is_a_name(one) or _is_an_aspect(one, word))]
+    return [
+        one
+        for one in near
+        if one != word and _WORDS.fullmatch(one.text) and (_is_a_name(one) or _is_an_aspect(one, word))
+    ]
 
 
 def _is_a_name(token: Token) -> bool:

@@ -6,7 +6,7 @@ from spacy.tokens import Token
 
 from .parsing import sentence_of, word_of, words_before
 from .things import MODIFIERS, SUBJECTS, children
-from .word_lists import EXCESS, LINKING_VERBS, NEGATIONS, NEGATIVE_PRONOUNS, WISHING_VERBS
+from .word_lists import DEGREES, EXCESS, LINKING_VERBS, NEGATIONS, NEGATIVE_PRONOUNS, WISHING_VERBS
 
 Form = Literal["plain", "negated", "excess", "wished"]
 _DENYING_PHRASES = ("far from", "less than", "anything but", "nowhere near", "no longer", "not so")
@@ -15,8 +15,10 @@ _HOLDING_VERBS = LINKING_VERBS | {"have", "leave", "notice", "find", "get", "con
 # Words that may stand between a denial and the word that it denies.
 _BETWEEN = frozenset("very that so too as overly at all even really quite being a taste smell look feel seem".split())  # noqa: SIM905
 _MISSPELT_TOO = frozenset(f"{word} to" for word in ("is", "was", "are", "were", "'s", "way", "bit", "little", "just"))
-_LONGER_EXCESS = frozenset(f"too {word}" for word in ("much", "many", "darn", "damn", "dang", "freaking"))
+_LONGER_EXCESS = frozenset(f"too {word}" for word in ("much", "many", *DEGREES))
+_DENIALS = NEGATIONS | {"without", "nothing"}
 _FARTHEST_BACK = 5  # tokens
+_CLEAR_VALENCE = 0.4
 
 
 def form_of(token: Token) -> Form:
@@ -25,6 +27,13 @@ def form_of(token: Token) -> Form:
     if is_in_excess(token):
         return "excess"
     return "wished" if _is_wished(token) else "plain"
+
+
+def form_meant(token: Token, form: Form, sign: int) -> Form:
+    """A word that is meant against its valence is negated by any denial just before it: "nothing to rave about"."""
+    is_turned = form == "plain" and sign * word_of(token).valence < -_CLEAR_VALENCE
+    before = token.doc[max(sentence_of(token).start, token.i - _FARTHEST_BACK) : token.i]
+    return "negated" if is_turned and any(one.lower_ in _DENIALS for one in before) else form
 
 
 def is_comparative(token: Token) -> bool:
@@ -81,7 +90,7 @@ def _follows_a_denial(token: Token) -> bool:
     for place in range(token.i, max(sentence_of(token).start, token.i - _FARTHEST_BACK), -1):
         here = token.doc[place]
         previous = words_before(here, 1)
-        if previous in (*NEGATIONS, "without", "nothing") or words_before(here, 2) in _DENYING_PHRASES:
+        if previous in _DENIALS or words_before(here, 2) in _DENYING_PHRASES:
             return True
         if words_before(here, 4).endswith(("not a lot of", "not much of")):
             return True
@@ -148,7 +157,7 @@ def _is_wished(token: Token) -> bool:
 
 def _wishes(verb: Token, word: Token, helpers: set[str]) -> bool:
     lemma = verb.lemma_.lower()
-    if lemma in ("wish", "hope", "expect"):
+    if lemma in ("wish", "hope", "expect", "ought"):
         return True
     if lemma in WISHING_VERBS:
         return verb.tag_ in ("VBD", "VBN") or bool(helpers & {"would", "'d"})

@@ -1,9 +1,10 @@
-"""The mention model: two small networks over cues and the linker's sense vectors. `make mentions` trains them."""
+"""Half of the mention model: small networks over cues and the linker's sense vectors."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from spacy.tokens import Token
@@ -13,9 +14,11 @@ from mindmatter._text.linker import load_linker
 
 from .cues import Cues
 from .parsing import word_of
+from .rules import Role
 
 PATH = Path(__file__).parent.with_name("data") / "mentions.npz"
 SIGNS = (1, 0, -1)  # the word network's classes, after the first, which is "no opinion"
+ROLES = get_args(Role)
 _VECTOR_LENGTH = 4
 
 
@@ -73,7 +76,7 @@ def save_networks(path: Path, **networks: Network) -> None:
 
 @cache
 def load_network(name: str) -> Network:
-    """`words` says whether a word is an opinion, and its sign. `pairs` says whether it is said of a thing."""
+    """`words` says if a word is an opinion, and its sign; `roles`, its role; `pairs`, if it is said of a thing."""
     with np.load(PATH) as stored:
         cues, steps, step, output = (stored[f"{name}.{part}"] for part in ("cues", "steps", "step", "output"))
     return Network(cues, steps * step, output)

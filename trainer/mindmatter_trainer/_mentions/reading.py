@@ -59,7 +59,7 @@ class Reading:
 
 
 def prepare() -> None:
-    load_parser(), load_linker(), load_network("words"), load_network("pairs")
+    load_parser(), load_linker(), load_network("words"), load_network("roles"), load_network("pairs")
 
 
 def read(texts: Sequence[str], tagger: SenseTagger, own_tasks: Sequence[str] = ()) -> list[Reading]:

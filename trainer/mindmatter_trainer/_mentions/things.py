@@ -6,7 +6,7 @@ from itertools import takewhile
 from spacy.tokens import Token
 
 from .parsing import sentence_of, word_of
-from .word_lists import BOUND_NOUNS, LINKING_VERBS, PARTITIVES, VAGUE_NOUNS
+from .word_lists import BOUND_NOUNS, LINKING_VERBS, PARTITIVES, VAGUE_NOUNS, VERDICTS
 
 SUBJECTS = ("nsubj", "nsubjpass")
 MODIFIERS = ("amod", "compound", "nmod")
@@ -14,6 +14,8 @@ _PEOPLE = frozenset(["i", "we", "you", "he", "she", "me", "us", "who", "everyone
 _SINGULAR, _PLURAL = ("it", "this"), ("they", "these", "them")
 _JOINERS = (",", "and", "or", "but", "yet", "&")
 _ABOUT = ("with", "by", "about", "in", "of", "at")
+# After "it has a sharp taste" or "I had two grams", "it" is still whatever is being reviewed.
+_NEVER_IT = ("noun.attribute", "noun.cognition", "noun.quantity", "noun.time", "noun.state", "noun.feeling")
 _FARTHEST_ANTECEDENT = 40  # tokens
 _MOST_THINGS = 8
 
@@ -179,7 +181,9 @@ def _antecedent(pronoun: Token) -> Token | None:
         return None
     found = [other for other in _earlier(pronoun) if _may_stand_for(pronoun, other)]
     is_plain = found and (found[0].i >= sentence_of(pronoun).start or len({one.lower_ for one in found}) == 1)
-    return _whole_of(found[0]) if is_plain else None
+    if not is_plain or word_of(whole := _whole_of(found[0])).filed_under in _NEVER_IT:
+        return None
+    return whole
 
 
 def _may_stand_for(pronoun: Token, noun: Token) -> bool:
@@ -200,12 +204,12 @@ def _earlier(token: Token) -> Iterator[Token]:
 def name_of(noun: Token) -> str:
     lemma = noun.lemma_.lower() if noun.pos_ == "VERB" else word_of(noun).lemma
     before = [one for one in children(noun, "compound") if one.i == noun.i - 1]
-    if (
-        before
-        and noun.pos_ == "PROPN"
-        and noun.is_title
-        and before[0].is_title
-        and word_of(noun).filed_under != "noun.food"
-    ):
-        return f"{before[0].lower_} {lemma}"  # the end of a brand's name means nothing alone
+    if before and _are_a_brand(before[0], noun):
+        return f"{before[0].lower_} {lemma}"  # its end means nothing alone
     return f"{word_of(before[0]).lemma} {lemma}" if before and lemma in BOUND_NOUNS else lemma
+
+
+def _are_a_brand(first: Token, last: Token) -> bool:
+    """People also give capitals to "Good Variety" and "Great Coffee"."""
+    looks_so = last.pos_ == "PROPN" and first.is_title and last.is_title
+    return looks_so and first.lower_ not in VERDICTS and word_of(last).filed_under != "noun.food"
