@@ -17,7 +17,7 @@ from .._training.onnx_builder import save_sharing_weights, to_int8
 from .._training.staging import staged
 from .network import LinkerNetwork
 
-_VECTOR_LEVELS = 31  # finer steps change no answer, and compress worse
+_VECTOR_LEVELS = 15  # finer steps score no better on dev, and compress worse
 
 
 @torch.no_grad()

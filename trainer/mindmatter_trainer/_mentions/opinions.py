@@ -18,7 +18,7 @@ from .word_lists import DEGREES
 # These are chosen on dev.
 _ENCODERS_SHARE = 0.5
 _LIKELY_ALONE = 0.85  # to be an opinion, for a word with no thing
-_LIKELY_WORD = 0.32  # the same, for a word with one
+_LIKELY_WORD = 0.3  # the same, for a word with one
 _LIKELY_PAIR = 0.18  # to be an opinion, and said of that thing
 _OF_THE_BEST = 0.35  # a further thing's chance, against the likeliest's
 _TRUST_IN_OTHER_WORDS = 0.7  # than adjectives
