@@ -33,13 +33,14 @@ def test_no_labels_file_holds_a_test_or_dev_item(shared):
 
 def test_the_linker_beats_the_first_sense(shared, classifier):
     senses = evaluate(shared / "in_text/senses_dev.jsonl", classifier).senses
-    assert senses.low > senses.first_sense + 0.1
+    assert senses.low > senses.first_sense + 0.15
 
 
 def test_mentions_find_what_people_marked(shared, classifier):
     lines = (shared / "in_text/opinions_dev.jsonl").read_text().splitlines()
     scores = pair_scores([json.loads(line) for line in lines], classifier)
-    assert min(scores.precision, scores.recall) > 0.62
+    assert scores.precision > 0.7
+    assert scores.recall > 0.65
     assert scores.effect > 0.85
 
 

@@ -54,7 +54,7 @@ def test_the_spacy_component_is_found_by_its_name(classifier):
     assert [span.text for span in doc.spans["mindmatter"]] == ["hot dog", "salty"]
     labels = [word.tags["property"].label for word in result.words]
     assert [span._.tags["property"] for span in doc.spans["mindmatter"]] == labels
-    assert (doc[1]._.synset, doc[2]._.synset) == (None, doc[3]._.synset)
+    assert [token._.synset for token in doc[1:4]] == [None, *[result.words[0].synset] * 2]
     assert spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())[5]._.mindmatter["pos"] == "adj"
 
 
