@@ -9,7 +9,8 @@ from .things import MODIFIERS, SUBJECTS, children
 from .word_lists import DEGREES, EXCESS, LINKING_VERBS, NEGATIONS, NEGATIVE_PRONOUNS, WISHING_VERBS
 
 Form = Literal["plain", "negated", "excess", "wished"]
-_DENYING_PHRASES = ("far from", "less than", "anything but", "nowhere near", "no longer", "not so")
+_FLAT_DENIALS = ("far from", "anything but", "nowhere near")
+_DENYING_PHRASES = (*_FLAT_DENIALS, "less than", "no longer", "not so")
 _PASS_NEGATION_DOWN = frozenset(["think", "say", "find", "call", "believe", "consider", "feel", "seem", "make", "get"])
 _HOLDING_VERBS = LINKING_VERBS | {"have", "leave", "notice", "find", "get", "contain"}
 # Words that may stand between a denial and the word that it denies.
@@ -34,6 +35,12 @@ def form_meant(token: Token, form: Form, sign: int) -> Form:
     is_turned = form == "plain" and sign * word_of(token).valence < -_CLEAR_VALENCE
     before = token.doc[max(sentence_of(token).start, token.i - _FARTHEST_BACK) : token.i]
     return "negated" if is_turned and any(one.lower_ in _DENIALS for one in before) else form
+
+
+def sign_meant(token: Token, sign: int) -> int:
+    """The model has seen too few flat denials to turn "far from happy" by itself."""
+    is_unturned = words_before(token, 2) in _FLAT_DENIALS and sign * word_of(token).valence > 0
+    return -sign if is_unturned else sign
 
 
 def is_comparative(token: Token) -> bool:

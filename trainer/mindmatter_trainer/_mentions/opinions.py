@@ -8,11 +8,11 @@ from spacy.tokens import Span, Token
 
 from .cues import pair_cues, possible_things, possible_words, word_cues
 from .encoder import Encoded, encode
-from .forms import form_meant, form_of, is_about_you, is_in_doubt
+from .forms import form_meant, form_of, is_about_you, is_in_doubt, sign_meant
 from .model import ROLES, SIGNS, load_network, pair_vectors, word_vectors
 from .parsing import sentence_of, word_of
 from .rules import Opinion, ruled_opinions
-from .things import named
+from .things import named, subject_of
 from .word_lists import DEGREES
 
 # These are chosen on dev.
@@ -39,8 +39,8 @@ def opinions(sentence: Span) -> Iterator[Opinion]:
         if trust * (chance := 1 - no_opinion) < _LIKELY_WORD:
             continue
         things = _things(token, ruled, encoded, _LIKELY_PAIR / trust / chance)
-        if things or chance >= _LIKELY_ALONE:
-            own, sign = ruled.get(token.i), SIGNS[by_sign.index(max(by_sign))]
+        own, sign = ruled.get(token.i), sign_meant(token, SIGNS[by_sign.index(max(by_sign))])
+        if things or chance >= _LIKELY_ALONE or _is_the_writers_feeling(own):
             form = form_meant(token, own.form if own else form_of(token), sign)
             yield Opinion(token, ROLES[role], [*(things or _antecedents(own))] or [None], form, sign, chance)
 
@@ -60,6 +60,14 @@ def _is_a_degree(token: Token) -> bool:
     """As in "pretty salty"."""
     following = token.doc[token.i + 1 : token.i + 2]
     return token.lower_ in DEGREES and any(one.pos_ in ("ADJ", "ADV") or word_of(one).pos == "adj" for one in following)
+
+
+def _is_the_writers_feeling(ruled: Opinion | None) -> bool:
+    """As in "I felt sad", which needs no thing."""
+    if ruled is None or ruled.role != "reaction" or word_of(ruled.token).pos != "adj":
+        return False
+    subject = subject_of(ruled.token)
+    return subject is not None and subject.lower_ in ("i", "we") and word_of(ruled.token).label("emotion") != "none"
 
 
 def _things(word: Token, ruled: dict[int, Opinion], encoded: Encoded, least: float) -> list[Token]:
