@@ -14,7 +14,7 @@ from mindmatter._text.candidates import Finder
 from mindmatter._text.pieces import Pieces
 
 from .._progress import say
-from .._training.lightning import run_epochs, warm_up_and_decay
+from .._training.lightning import run_epochs, scheduled
 from .._training.narrowing import narrow
 from .._training.network import load_base
 from . import sources
@@ -56,8 +56,7 @@ class _Module(pl.LightningModule):
             {"params": [network.senses.own], "lr": stage.sense_rate, "weight_decay": 0.1, "eps": 1e-5},
         ]
         optimizer = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-        rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: warm_up_and_decay(step, total))
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}
+        return scheduled(optimizer, total)
 
 
 def fit(recipe: LinkerRecipe, folder: Path) -> tuple[LinkerNetwork, str]:

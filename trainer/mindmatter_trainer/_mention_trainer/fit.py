@@ -10,7 +10,7 @@ from torch import nn
 from torch.utils.data import BatchSampler, DataLoader, RandomSampler, TensorDataset
 
 from .._mentions.model import Network
-from .._training.lightning import run_epochs, warm_up_and_decay
+from .._training.lightning import run_epochs, scheduled
 from .marked import Examples
 
 _WIDTH, _EPOCHS, _BATCH, _RATE = 96, 8, 512, 6e-3
@@ -35,8 +35,7 @@ class _Module(pl.LightningModule):
 
     def configure_optimizers(self) -> Any:
         optimizer = torch.optim.AdamW(self.parameters(), _RATE, weight_decay=0.6, eps=1e-4, fused=True)
-        rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: warm_up_and_decay(step, self._steps))
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}
+        return scheduled(optimizer, self._steps)
 
 
 def fit(examples: Examples) -> Network:

@@ -18,7 +18,7 @@ from .._mentions.encoder import EMBEDDINGS, PARTS, distances, load_tokenizer
 from .._mentions.model import SIGNS
 from .._progress import say
 from .._training.bert_graph import BertGraph
-from .._training.lightning import run_epochs, warm_up_and_decay
+from .._training.lightning import run_epochs, scheduled
 from .._training.narrowing import narrow
 from .._training.network import load_base
 from .marked import Marked
@@ -81,8 +81,7 @@ class _Module(pl.LightningModule):
     def configure_optimizers(self) -> Any:
         groups = [{"params": self.encoder.parameters()}, {"params": self.head.parameters(), "lr": _HEAD_RATE}]
         optimizer = torch.optim.AdamW(groups, _RATE, weight_decay=0.05, fused=True)
-        rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: warm_up_and_decay(step, self._steps))
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}
+        return scheduled(optimizer, self._steps)
 
 
 def fit_encoder(marked: Sequence[Marked], run: Path, out: Path) -> None:

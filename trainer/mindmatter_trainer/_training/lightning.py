@@ -38,6 +38,12 @@ def warm_up_and_decay(step: int, total: int) -> float:
     return min((step + 1) / (0.06 * total + 1), (total - step) / (0.94 * total))
 
 
+def scheduled(optimizer: torch.optim.Optimizer, steps: int) -> dict[str, Any]:
+    """What `configure_optimizers` returns, for rates that warm up and decay over `steps`."""
+    rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: warm_up_and_decay(step, steps))
+    return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rates, "interval": "step"}}
+
+
 def run_epochs(module: pl.LightningModule, batches: Any, epochs: int, clip: float, folder: Path | None) -> None:
     """With a `folder`, each epoch is saved there, progress is shown, and an earlier run is resumed."""
     resume = folder / CHECKPOINT if folder and (folder / CHECKPOINT).exists() else None
