@@ -3,8 +3,10 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,7 +21,7 @@ from .plans import Outputs
 Device = Literal["auto", "cuda", "cpu"]
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-BATCH_TOKENS = {CPU: 512, CUDA: 32768}
+BATCH_TOKENS = {CPU: 256, CUDA: 32768}
 _TOKENS_A_CALL = 24  # what a call costs a CPU, apart from its inputs
 _OUT_OF_MEMORY = ("out of memory", "failed to allocate", "alloc_failed", "available memory")
 _WARM_UP = [[2, 4, 1, 3], [2, 1, 4, 4, 1, 4, 3], [2, 3]]  # ids that any vocabulary has
@@ -34,17 +36,17 @@ def _share_one_arena() -> None:
     ort.create_and_register_allocator(memory, ort.OrtArenaCfg(0, -1, -1, -1))
 
 
-def open_session(model: Path, provider: str, threads: int) -> Any:
+def open_session(model: Path, provider: str) -> Any:
     options = ort.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = (
+        1  # cores that share a batch wait for each other at every node, so each takes its own
+    )
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # no two batches have the same shape
     _share_one_arena()
     options.add_session_config_entry("session.use_env_allocators", "1")
     # Expand stored int8 weights once. ONNX Runtime would otherwise quantize activations with one scale for a batch.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
-    # Spinning after a call would take the cores from request handling and from other workers.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
     if provider == CUDA:
         if CUDA not in ort.get_available_providers():
             raise DeviceError("ONNX Runtime has no CUDA provider")
@@ -65,7 +67,7 @@ class Engine:
         self, graphs: Graphs, device: Device = "auto", threads: int = 0, on_fallback: Callable[[], None] = lambda: None
     ) -> None:
         self._graphs, self._threads, self._on_fallback = graphs, threads or usable_cores(), on_fallback
-        self._cpu = self._session = open_session(graphs.fast, CPU, self._threads)
+        self._cpu = self._session = open_session(graphs.fast, CPU)
         self.provider = CPU
         self._call(self._cpu, _WARM_UP)
         if device == "cpu":
@@ -80,6 +82,11 @@ class Engine:
             log.info("Using the CPU, because CUDA is not usable: %s", error)
 
     @property
+    def lanes(self) -> int:
+        """How many batches to run at once."""
+        return self._threads if self.provider == CPU else 1
+
+    @property
     def padding_slack(self) -> int:
         """Padding worth adding to a batch to spare another call. Our 8-bit graphs pad only for attention."""
         is_cheap = self.provider == CUDA or self._graphs.fast != self._graphs.exact
@@ -87,11 +94,11 @@ class Engine:
 
     def _checked_cuda_session(self) -> Any:
         exact = self._graphs.exact
-        session = open_session(exact, CUDA, self._threads)
+        session = open_session(exact, CUDA)
         # A missing CUDA library only warns, so ask the session what it got.
         if CUDA not in session.get_providers():
             raise DeviceError("ONNX Runtime has no working CUDA provider")
-        reference = self._cpu if exact == self._graphs.fast else open_session(exact, CPU, self._threads)
+        reference = self._cpu if exact == self._graphs.fast else open_session(exact, CPU)
         found, expected = (np.vstack(self._call(one, _WARM_UP)) for one in (session, reference))
         if not (gap := np.abs(found - expected).max() / max(1, np.abs(expected).max())) <= 1e-4:
             raise DeviceError(f"its warm-up scores differ from the CPU's by {gap:.2g}")
@@ -123,9 +130,11 @@ class Engine:
 
     def run_sorted(self, inputs: Sequence[list[int]]) -> Outputs:
         """Any number of inputs, in batches of similar length."""
-        outputs: dict[int, np.ndarray] = {}
-        for batch in length_batches([len(ids) for ids in inputs], BATCH_TOKENS[self.provider]):
-            outputs.update(zip(batch, self.run([inputs[index] for index in batch]), strict=True))
+        batches = list(length_batches([len(ids) for ids in inputs], BATCH_TOKENS[self.provider]))
+        with ThreadPoolExecutor(self.lanes) as lanes:
+            each = lanes.map if min(self.lanes, len(batches)) > 1 else map
+            found = each(self.run, [[inputs[index] for index in batch] for batch in batches])
+            outputs = dict(zip(chain.from_iterable(batches), chain.from_iterable(found), strict=True))
         return [outputs[index] for index in range(len(inputs))]
 
 

@@ -1,4 +1,4 @@
-"""All live work, for every model and from both transports, goes through one queue to one inference thread."""
+"""All live work, for every model and from both transports, goes through one queue to the engine's lanes."""
 
 import os
 import sys
@@ -24,6 +24,7 @@ class _Job:
     inputs: Sequence[list[int]]
     outputs: list[Any]
     waiting: dict[int, list[int]]  # indices into `inputs`, by length
+    unanswered: int
     future: Future[Outputs] = field(default_factory=Future)
 
     def take(self, length: int) -> int:
@@ -34,7 +35,7 @@ class _Job:
 
 
 def yield_to_requests() -> None:
-    """Lower this thread's priority, and so that of the threads it starts. Only Linux has one per thread."""
+    """Lower this thread's priority. Only Linux has one per thread."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), os.getpriority(os.PRIO_PROCESS, 0) + 10)
@@ -44,18 +45,23 @@ class Batcher:
     """There is no timer: a batch takes whatever arrived while the one before it ran."""
 
     def __init__(
-        self, open_engine: Callable[[Graphs], Engine], first: Sequence[Graphs], max_tokens: int | None = None
+        self,
+        open_engine: Callable[[Graphs], Engine],
+        first: Sequence[Graphs],
+        max_tokens: int | None = None,
+        threads: int = 1,
     ) -> None:
         """The models in `first` are opened now, and any other when it is needed."""
         self._engine_of = cache(open_engine)
         self._max_tokens = max_tokens
         self._jobs: deque[_Job] = deque()
         self._changed = threading.Condition()
-        self._closed = False
-        opened: Future[Engine] = Future()
-        self._thread = threading.Thread(target=self._work, args=(first, opened), daemon=True)
-        self._thread.start()
-        self.engine = opened.result()
+        self._filling = threading.Lock()  # not `_changed`, or opening a model would hold up `submit`
+        self._closed, self._running = False, 0
+        self.engine, *_ = map(self._engine_of, first)
+        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(threads)]
+        for thread in self._threads:
+            thread.start()
 
     @property
     def max_tokens(self) -> int:
@@ -63,14 +69,14 @@ class Batcher:
 
     @property
     def alive(self) -> bool:
-        return self._thread.is_alive()
+        return all(thread.is_alive() for thread in self._threads)
 
     def submit(self, work: Work) -> Future[Outputs]:
         """Outputs in the order of the inputs. Cancel the future to drop what has not run yet."""
         waiting: dict[int, list[int]] = {}
         for index, ids in enumerate(work.inputs):
             waiting.setdefault(len(ids), []).append(index)
-        job = _Job(work.graphs, work.inputs, [None] * len(work.inputs), waiting)
+        job = _Job(work.graphs, work.inputs, [None] * len(work.inputs), waiting, len(work.inputs))
         with self._changed:
             self._jobs.append(job)
             self._changed.notify()
@@ -81,34 +87,40 @@ class Batcher:
         with self._changed:
             self._closed = True
             self._changed.notify()
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
-    def _work(self, first: Sequence[Graphs], opened: Future[Engine]) -> None:
+    def _work(self) -> None:
         yield_to_requests()
-        try:
-            engines = [self._engine_of(graphs) for graphs in first]
-            opened.set_result(engines[0])
-        except Exception as error:
-            opened.set_exception(error)
-            return
         while batch := self._next_batch():
             _metrics.batch_size.observe(len(batch))
             self._run(batch)
-            for job in {job for job, _ in batch if not job.waiting}:
-                with suppress(InvalidStateError):  # cancelled or failed
-                    job.future.set_result(job.outputs)
+            self._finish(batch)
 
     def _next_batch(self) -> list[tuple[_Job, int]]:
+        with self._filling:
+            with self._changed:
+                self._changed.wait_for(self._may_go_on)
+                jobs = list(self._jobs)
+                self._jobs.rotate(-1)  # requests take turns to lead a batch, so a huge one starves nobody
+                self._running += bool(jobs)
+            return self._fill([job for job in jobs if job.graphs == jobs[0].graphs]) if jobs else []
+
+    def _may_go_on(self) -> bool:
+        self._jobs = deque(job for job in self._jobs if job.waiting and not job.future.done())
+        _metrics.queue_depth.set(sum(len(group) for job in self._jobs for group in job.waiting.values()))
+        return self._running < self.engine.lanes if self._jobs else self._closed
+
+    def _finish(self, batch: list[tuple[_Job, int]]) -> None:
         with self._changed:
-            while True:
-                self._jobs = deque(job for job in self._jobs if job.waiting and not job.future.done())
-                _metrics.queue_depth.set(sum(len(group) for job in self._jobs for group in job.waiting.values()))
-                if self._jobs or self._closed:
-                    break
-                self._changed.wait()
-            jobs = list(self._jobs)
-            self._jobs.rotate(-1)  # requests take turns to lead a batch, so a huge one starves nobody
-        return self._fill([job for job in jobs if job.graphs == jobs[0].graphs]) if jobs else []
+            self._running -= 1
+            self._changed.notify()
+            for job, _ in batch:
+                job.unanswered -= 1
+            answered = {job for job, _ in batch if not job.unanswered}
+        for job in answered:
+            with suppress(InvalidStateError):  # cancelled or failed
+                job.future.set_result(job.outputs)
 
     def _fill(self, jobs: list[_Job]) -> list[tuple[_Job, int]]:
         """The leader's longest input, then any request's nearest to it in length, while padding stays cheap."""

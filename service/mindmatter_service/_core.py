@@ -44,6 +44,7 @@ def open_models(settings: Settings) -> Models:
         lambda graphs: Engine(graphs, settings.device, threads, _metrics.fallbacks.inc),
         [bundle.graphs, linker.graphs],
         settings.max_batch_tokens,
+        threads,
     )
     return Models(settings, scorer, linker, batcher)
 

@@ -14,7 +14,7 @@ POISON = -1
 
 
 class GatedEngine:
-    provider, padding_slack = CPU, 24
+    provider, padding_slack, lanes = CPU, 24, 1
 
     def __init__(self):
         self.batches, self.entered, self.gate = [], threading.Event(), threading.Event()
@@ -29,10 +29,11 @@ class GatedEngine:
         return [[ids[0]] for ids in batch]
 
 
-def run_together(jobs, max_tokens, cancel=()):
-    """Queue all the jobs while the engine is busy, then let it go."""
+def run_together(jobs, max_tokens, cancel=(), lanes=1):
+    """Queue all the jobs while the engine is busy, then let it go. There are threads to spare, as beside a GPU."""
     engine = GatedEngine()
-    batcher = Batcher(lambda graphs: engine, ["model"], max_tokens)
+    engine.lanes = lanes
+    batcher = Batcher(lambda graphs: engine, ["model"], max_tokens, threads=4)
     batcher.submit(Work("model", [[0]]))
     engine.entered.wait()
     futures = [batcher.submit(job if isinstance(job, Work) else Work("model", job)) for job in jobs]
@@ -43,10 +44,12 @@ def run_together(jobs, max_tokens, cancel=()):
     return futures, engine.batches[1:], engine.padded
 
 
-@given(st.lists(st.lists(st.integers(1, 60), min_size=1, max_size=12), max_size=8), st.integers(1, 200))
-def test_each_job_gets_its_own_scores_within_the_budget(lengths, budget):
+@given(
+    st.lists(st.lists(st.integers(1, 60), min_size=1, max_size=12), max_size=8), st.integers(1, 200), st.integers(1, 4)
+)
+def test_each_job_gets_its_own_scores_within_the_budget(lengths, budget, lanes):
     jobs = [[[100 * n + k] * length for k, length in enumerate(job)] for n, job in enumerate(lengths)]
-    futures, _, padded = run_together(jobs, budget)
+    futures, _, padded = run_together(jobs, budget, lanes=lanes)
     assert [future.result() for future in futures] == [[ids[:1] for ids in job] for job in jobs]
     assert padded <= budget
 
@@ -79,3 +82,23 @@ def test_only_the_request_at_fault_fails():
 def test_two_models_share_the_queue_and_never_a_batch():
     _, batches, _ = run_together([[[1]], Work("linker", [[2]]), [[3]]], 500)
     assert sorted(batches) == [[1, 3], [2]]
+
+
+def test_lanes_share_a_request_and_it_waits_for_the_slowest():
+    engine = GatedEngine()
+
+    def run(batch):
+        if batch == [[2]]:
+            engine.entered.set()
+            engine.gate.wait()
+        return batch
+
+    engine.run, engine.lanes = run, 2
+    batcher = Batcher(lambda graphs: engine, ["model"], 1, threads=2)
+    shared = batcher.submit(Work("model", [[1], [2]]))
+    engine.entered.wait()
+    batcher.submit(Work("model", [[3], [3]])).result(5)
+    assert not shared.done()
+    engine.gate.set()
+    assert shared.result() == [[1], [2]]
+    batcher.close()

@@ -36,13 +36,13 @@ def graphs(classifier):
 
 @pytest.fixture(scope="module")
 def cpu(graphs):
-    return _engine.open_session(graphs.exact, CPU, 1)
+    return _engine.open_session(graphs.exact, CPU)
 
 
 @pytest.fixture
 def gpu(monkeypatch, cpu):
     gpu = FaultyGpu(cpu)
-    monkeypatch.setattr(_engine, "open_session", lambda model, provider, threads: gpu if provider == CUDA else cpu)
+    monkeypatch.setattr(_engine, "open_session", lambda model, provider: gpu if provider == CUDA else cpu)
     return gpu
 
 
@@ -72,10 +72,16 @@ def test_out_of_memory_splits_the_batch_first(gpu, open_engine):
 @pytest.mark.parametrize(("name", "value"), [("fault", "illegal memory access"), ("fits", 0)])
 def test_a_failed_gpu_hands_over_and_loses_nothing(gpu, open_engine, name, value):
     fallbacks = []
-    engine = open_engine("cuda", on_fallback=lambda: fallbacks.append(1))
+    engine = open_engine("cuda", threads=3, on_fallback=lambda: fallbacks.append(1))
+    assert engine.lanes == 1
     setattr(gpu, name, value)
     np.testing.assert_allclose(engine.run_sorted(INPUTS), open_engine("cpu").run_sorted(INPUTS), atol=1e-5)
-    assert (engine.provider, fallbacks) == (CPU, [1])
+    assert (engine.provider, engine.lanes, fallbacks) == (CPU, 3, [1])
+
+
+def test_lanes_keep_the_inputs_order(open_engine):
+    engine = open_engine("cpu", threads=3)
+    np.testing.assert_allclose(engine.run_sorted(INPUTS * 20), [engine.run([ids])[0] for ids in INPUTS] * 20, atol=1e-5)
 
 
 @pytest.mark.gpu
