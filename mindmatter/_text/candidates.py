@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from .._lexicon.inflection import ENDINGS
 from .._lexicon.lexicon import Lexicon
 from .._lexicon.pos import ALL_POS
 from .words import Token
@@ -16,7 +17,8 @@ _FUNCTION_WORDS = frozenset(
     """a an the i me he it its his her us we who am is are was were be been being as at or of an if isnt arent
     dont didnt doesnt wasnt wont cant ive im id thats""".split()  # noqa: SIM905
 )
-_CACHED = 1 << 13
+_CACHED = 12_000
+_ENDINGS = tuple(ending for some in ENDINGS.values() for ending in some)
 FEATURES = 20
 
 # The columns of `Candidates.choices`.
@@ -36,9 +38,10 @@ class Finder:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._beginnings = {key[:place] for key in lexicon.keys if " " in key for place in _spaces(key)}
+        self._irregular_compounds = {form for form, _ in lexicon.irregular_forms() if " " in form}
         self._entries = lru_cache(_CACHED)(self._entries_of)
         self._first_words = lru_cache(_CACHED)(self._first_words_of)
-        self._candidates = lru_cache(_CACHED // 2)(self.candidates_of)  # 3 kB each
+        self._candidates = lru_cache(_CACHED)(self.candidates_of)  # about 1 kB each
 
     def candidates(self, window: Sequence[Token]) -> Iterator[tuple[int, Candidates]]:
         """The places of the tokens that may begin a content word, each with its candidates."""
@@ -66,12 +69,17 @@ class Finder:
             word = window[place].key
             if not word or (not hyphen and window[place].start - window[place - 1].end > 2):
                 return
-            phrase = f"{phrase} {word}"
-            if self._entries_of(phrase):  # few phrases come twice, and they would push words out of the cache
+            phrase, longer = f"{phrase} {word}", [f"{one} {word}" for one in beginnings]
+            # Few phrases come twice, and they would push words out of the cache.
+            if (hyphen or self._may_be_an_entry(phrase, longer)) and self._entries_of(phrase):
                 yield phrase, place - start + 1
             elif hyphen and self._entries(closed := phrase.replace(" ", "")):  # "over-priced"
                 yield closed, place - start + 1
-            beginnings = tuple(longer for one in beginnings if (longer := f"{one} {word}") in self._beginnings)
+            beginnings = tuple(filter(self._beginnings.__contains__, longer))
+
+    def _may_be_an_entry(self, phrase: str, forms: list[str]) -> bool:
+        """It spares most phrases the search for inflections. `forms` have each form of the first word."""
+        return phrase.endswith(_ENDINGS) or phrase in self._irregular_compounds or any(map(self._lexicon.exact, forms))
 
     def _first_words_of(self, key: str) -> tuple[str, ...]:
         """The forms of a word that begin some compound: for "gave", "give"."""
@@ -96,7 +104,7 @@ class Finder:
                     uses = {sense: max(0, count - discount.get((entry, sense), 0)) for sense, count in uses.items()}
                 choices += [(entry, sense, length) for sense in uses]
                 features += self._priors(key, length, entry, uses)
-        return Candidates(np.array(choices, np.int32), np.array(features, np.float32))
+        return Candidates(np.array(choices, np.int32), np.array(features, np.float16))
 
     def _priors(self, key: str, length: int, entry: int, uses: Mapping[int, int]) -> Iterator[list[float]]:
         """What the lexicon says of each sense before any sentence is read. The first column is "no word"'s."""

@@ -90,9 +90,8 @@ class Linker:
         counts = np.array([len(some.choices) for some in candidates])
         starts, owners = counts.cumsum() - counts, np.repeat(np.arange(len(counts)), counts)
         choices = np.concatenate([some.choices for some in candidates])
-        scores = self._scores(
-            queries[owners], choices[:, SENSE], np.concatenate([some.features for some in candidates])
-        )
+        features = np.concatenate([some.features for some in candidates]).astype(np.float32)
+        scores = self._scores(queries[owners], choices[:, SENSE], features)
         # Each word's first candidate is "no content word". The rest share the probability that it is one.
         against, scores[starts] = scores[starts], -np.inf
         best = np.lexsort((-scores, owners))[starts]

@@ -101,7 +101,7 @@ def tensors(batch: Sequence[Example]) -> dict[str, torch.Tensor]:
         "by_sense": np.array([question.by_sense for _, question in asked], np.int64),
         "owners": np.repeat(np.arange(len(asked)), [len(question.right) for _, question in asked]),
         "senses": np.where(senses == NO_WORD, NO_WORD, senses - load_lexicon().entry_count).astype(np.int64),
-        "features": np.vstack([question.candidates.features for _, question in asked]),
+        "features": np.vstack([question.candidates.features for _, question in asked], dtype=np.float32),
         "right": np.concatenate([question.right for _, question in asked]),
     }
     if taught := [question.taught for _, question in asked if question.taught is not None]:
