@@ -78,8 +78,8 @@ def _key_of_unknown(scorer: Scorer, word: str, head: Head, parts: Sequence[Pos],
     if not guess or not any("a" <= character <= "z" for character in key):
         return None
     is_misspelt = scorer.lexicon.find(word) is None  # and not just of another part of speech
-    entry = intended(key, parts, scorer.lexicon) if is_misspelt else None
-    return key if entry is None else entry
+    meant = intended(key, parts, scorer.lexicon) if is_misspelt else None
+    return meant.entry if meant else key
 
 
 def _explain(scorer: Scorer, results: list[Result], found: list[int | None], entries: list[int]) -> None:

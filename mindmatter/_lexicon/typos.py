@@ -3,6 +3,7 @@
 import string
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from .lexicon import Lexicon
 from .pos import Pos
@@ -12,16 +13,21 @@ _SHORTEST, _LONGEST = 4, 24
 _LONG = 7  # a shorter word is one letter away from too many others
 
 
-def intended(key: str, parts: Sequence[Pos], lexicon: Lexicon) -> int | None:
-    """The most used entry that one common slip turns into `key`. The first letter is taken to be right."""
+class Meant(NamedTuple):
+    entry: int
+    spelling: str
+
+
+def intended(key: str, parts: Sequence[Pos], lexicon: Lexicon) -> Meant | None:
+    """The most used word that one common slip turns into `key`. The first letter is taken to be right."""
     if not (_SHORTEST <= len(key) <= _LONGEST and key.isascii() and key.isalpha()):
         return None
     doubled = set(_doublings(key))
     by_likelihood = [chain(doubled, _swaps(key)), (other for one in doubled for other in _doublings(one)), _others(key)]
     for spellings in by_likelihood:
-        entries = {lexicon.find(spelling, parts) for spelling in spellings}
-        if found := sorted(entry for entry in entries if entry is not None):
-            return max(found, key=lexicon.uses.__getitem__)
+        found = [Meant(entry, one) for one in spellings if (entry := lexicon.find(one, parts)) is not None]
+        if found:
+            return max(sorted(found), key=lambda meant: lexicon.uses[meant.entry])
     return None
 
 

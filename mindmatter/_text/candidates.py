@@ -39,7 +39,7 @@ class Finder:
         self._lexicon = lexicon
         self._beginnings = {key[:place] for key in lexicon.keys if " " in key for place in _spaces(key)}
         self._irregular_compounds = {form for form, _ in lexicon.irregular_forms() if " " in form}
-        self._entries = lru_cache(_CACHED)(self._entries_of)
+        self.entries = lru_cache(_CACHED)(self._entries_of)
         self._first_words = lru_cache(_CACHED)(self._first_words_of)
         self._candidates = lru_cache(_CACHED)(self.candidates_of)  # about 1 kB each
 
@@ -53,7 +53,7 @@ class Finder:
         for place, token in enumerate(window):
             if not token.key or (place + 1 < len(window) and window[place + 1].key == "n't"):
                 continue
-            found = [(token.key, 1)] if token.key not in _FUNCTION_WORDS and self._entries(token.key) else []
+            found = [(token.key, 1)] if token.key not in _FUNCTION_WORDS and self.entries(token.key) else []
             found += self._compounds(window, place)
             if found:
                 yield place, tuple(found)
@@ -73,7 +73,7 @@ class Finder:
             # Few phrases come twice, and they would push words out of the cache.
             if (hyphen or self._may_be_an_entry(phrase, longer)) and self._entries_of(phrase):
                 yield phrase, place - start + 1
-            elif hyphen and self._entries(closed := phrase.replace(" ", "")):  # "over-priced"
+            elif hyphen and self.entries(closed := phrase.replace(" ", "")):  # "over-priced"
                 yield closed, place - start + 1
             beginnings = tuple(filter(self._beginnings.__contains__, longer))
 
@@ -98,7 +98,7 @@ class Finder:
         """`discount` takes uses of (entry, sense) off WordNet's counts, which were made from the training text."""
         choices, features = [(NO_WORD, NO_WORD, 1)], [[1.0] + [0.0] * (FEATURES - 1)]
         for key, length in phrases:
-            for entry in self._entries(key):
+            for entry in self.entries(key):
                 uses = self._lexicon.sense_uses(entry)
                 if discount:
                     uses = {sense: max(0, count - discount.get((entry, sense), 0)) for sense, count in uses.items()}

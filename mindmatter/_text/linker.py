@@ -14,6 +14,7 @@ from .._inference.plans import Plan, Work
 from .._lexicon.lexicon import load_lexicon
 from .._lexicon.pos import ALL_POS
 from .candidates import ENTRY, LENGTH, NO_WORD, SENSE, Candidates, Finder
+from .misspellings import Mender
 from .pieces import Pieces
 from .words import Token
 
@@ -58,6 +59,7 @@ class Linker:
         files = {role: folder / name for role, name in manifest.roles.items()}
         self.graphs = graphs_in(folder, manifest.roles, per_token=True)
         self._pieces, self._finder = Pieces(files["tokenizer"].read_text("utf-8")), Finder(lexicon)
+        self._mender = Mender(lexicon, self._is_known)
         self._vectors = np.asarray(np.load(files["vectors"], mmap_mode="r"))  # mapped, so that workers share them
         self._scales = np.load(files["vector_scales"])
         self._pos_of = np.array([*map(ALL_POS.index, lexicon.pos), NO_WORD], np.int8)  # the last is NO_WORD's
@@ -66,7 +68,12 @@ class Linker:
         number = sense - self._lexicon.entry_count
         return self._vectors[number] * self._scales[number]
 
+    def _is_known(self, key: str) -> bool:
+        """The lexicon lacks "because" and "themselves", which the encoder has."""
+        return bool(self._finder.entries(key)) or self._pieces.is_whole(key)
+
     def link(self, windows: Sequence[Sequence[Token]]) -> Plan[Links]:
+        windows = list(map(self._mender.mended, windows))
         found = {number: list(self._finder.candidates(window)) for number, window in enumerate(windows)}
         encoded = {number: self._pieces.encode(windows[number]) for number in found if found[number]}
         if not encoded:

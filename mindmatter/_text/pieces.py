@@ -21,6 +21,9 @@ class Pieces:
     def _encode_word(self, word: str) -> list[int]:
         return self._tokenizer.encode(word.replace("’", "'"), add_special_tokens=False).ids[:_MOST_PIECES]
 
+    def is_whole(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(word) is not None
+
     def encode(self, window: Sequence[Token]) -> tuple[list[int], list[int]]:
         """The ids, and the place among them at which each token begins."""
         ids, starts, after_word = [self._first], [], False

@@ -43,6 +43,20 @@ def test_compounds_are_one_word_and_function_words_none(classifier):
     assert [word.lemma for word in found] == ["eat", "hot dog", "minute", "give up"]
 
 
+@pytest.mark.parametrize(
+    ("text", "word", "lemma"),
+    [
+        ("We ordered two sandwhiches there.", "sandwhiches", "sandwich"),
+        ("The soup was delicous.", "delicous", "delicious"),
+        ("We met Mr Delicous there.", "Delicous", None),
+        ("They washed themselves.", "themselves", None),
+        ("Nosotros queremos comer chocolates deliciosos e importantes.", "importantes", None),
+    ],
+)
+def test_a_misspelling_is_read_as_the_word_meant_but_no_name_or_foreign_word(classifier, text, word, lemma):
+    assert {one.word: one.lemma for one in words_of(classifier, text)}.get(word) == lemma
+
+
 def test_a_task_is_absent_where_it_does_not_apply(classifier):
     soft, bed = words_of(classifier, "It is a soft bed.", tasks=["attribute"])
     assert (list(soft.tags), list(bed.tags)) == ([], ["attribute"])
