@@ -80,7 +80,7 @@ def _look_up(models: Models, request: ClassifyRequest) -> Plan[Reply]:
     head, words = models.scorer.head(request.task), request.words
     recent = models.recent.of(head.task.name, head.parts(request.pos))
     results = list(map(recent.get, words))
-    new = [place for place, result in enumerate(results) if result is None] if None in results else []
+    new = [] if all(results) else [place for place, result in enumerate(results) if result is None]
     _metrics.words("wordnet").inc(len(words) - len(new))
     if new:
         tagged = yield from tag_words(models.scorer, [words[place] for place in new], request.pos, request.task)

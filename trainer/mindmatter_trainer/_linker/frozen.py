@@ -1,19 +1,17 @@
 """What a stage's frozen layers make of each window. They run once, in 8 bits, and every pass reads the result."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 from rich.progress import track
 
-from mindmatter._bundle.assets import Graphs
 from mindmatter._inference.engine import Engine
 from mindmatter._io.files import replacing
 from mindmatter._io.output import chunked
 
+from .._engines import token_engine
 from .._progress import STDERR
 from .._training.bert_graph import BertGraph
 from .batches import Example
@@ -23,9 +21,7 @@ def fast_engine(encoder: Any, layers: int | None = None) -> Engine:
     """The lowest `layers` in 8 bits, which takes a third of torch's time."""
     graph = BertGraph(encoder, int8=True, layers=layers)
     graph.set_outputs({"states": graph.states})
-    with tempfile.TemporaryDirectory() as folder:
-        onnx.save(graph.model, path := Path(folder) / "model.onnx")
-        return Engine(Graphs(path, path, per_token=True), "cpu")
+    return token_engine(graph.model)
 
 
 def with_states(encoder: Any, layers: int, examples: list[Example], cache: Path) -> list[Example]:

@@ -1,6 +1,5 @@
 """The mention model's other half: a small BERT that reads the sentence itself, and knows nothing of its parse."""
 
-import tempfile
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
@@ -12,9 +11,11 @@ from scipy.special import expit, softmax
 from spacy.tokens import Span, Token
 from tokenizers import Tokenizer
 
-from mindmatter._bundle.assets import FILE_NAMES, Graphs, shipped
+from mindmatter._bundle.assets import FILE_NAMES, shipped
 from mindmatter._inference.engine import Engine
 from mindmatter._text.linker import load_linker
+
+from .._engines import token_engine
 
 PATH = Path(__file__).parent.with_name("data") / "mentions.onnx"
 EMBEDDINGS = "embeddings.word_embeddings."  # these are the linker's, and are not stored twice
@@ -72,6 +73,4 @@ def load_tokenizer() -> Tokenizer:
 def load_encoder() -> Engine:
     model, linker = onnx.load(PATH), onnx.load(load_linker().graphs.fast)
     model.graph.initializer.extend(one for one in linker.graph.initializer if one.name.startswith(EMBEDDINGS))
-    with tempfile.TemporaryDirectory() as folder:
-        onnx.save(model, path := Path(folder) / PATH.name)
-        return Engine(Graphs(path, path, per_token=True), "cpu", threads=1)  # there is a worker for each core
+    return token_engine(model)
