@@ -9,7 +9,7 @@ from .._lexicon.typos import intended
 from .words import Token
 
 _SHORTEST = 7  # in real reviews, half of the shorter unknown words are slang or names
-_MOST_UNKNOWN = 1 / 3  # of a window's words. With more, it is taken for another language
+_MOST_UNKNOWN = 1 / 3  # of a window's words, or any two. With more, it is taken for another language
 
 
 class Mender:
@@ -22,7 +22,7 @@ class Mender:
         if not any(map(self._is_suspect, window)):
             return window
         keys = [token.key for token in window if token.key]
-        if sum(not self._is_known(key) for key in keys) > max(1, _MOST_UNKNOWN * len(keys)):
+        if sum(not self._is_known(key) for key in keys) > max(2, _MOST_UNKNOWN * len(keys)):
             return window
         return [self._respelt(token) if self._is_suspect(token) else token for token in window]
 

@@ -47,7 +47,7 @@ def test_compounds_are_one_word_and_function_words_none(classifier):
     ("text", "word", "lemma"),
     [
         ("We ordered two sandwhiches there.", "sandwhiches", "sandwich"),
-        ("The soup was delicous.", "delicous", "delicious"),
+        ("This delicous tea was dissapointing.", "delicous", "delicious"),
         ("We met Mr Delicous there.", "Delicous", None),
         ("They washed themselves.", "themselves", None),
         ("Nosotros queremos comer chocolates deliciosos e importantes.", "importantes", None),

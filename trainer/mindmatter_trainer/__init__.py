@@ -31,7 +31,11 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"._api.{_MODULES[name]}", __name__), name)
+    try:
+        return getattr(import_module(f"._api.{_MODULES[name]}", __name__), name)
+    except ModuleNotFoundError as error:
+        error.add_note(f"`{name}` needs the `train` extra: install mindmatter[train].")
+        raise
 
 
 def __dir__() -> list[str]:
