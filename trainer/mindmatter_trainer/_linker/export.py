@@ -17,7 +17,8 @@ from .._training.onnx_builder import save_sharing_weights, to_int8
 from .._training.staging import staged
 from .network import LinkerNetwork
 
-_VECTOR_LEVELS = 15  # finer steps score no better on dev, and compress worse
+# A sense that must be told from others of its word gets finer steps. Coarse ones compress better.
+_FINE_LEVELS, _COARSE_LEVELS = 31, 7
 
 
 @torch.no_grad()
@@ -28,7 +29,7 @@ def export_linker(
     weight, bias = network.query.weight.numpy(), network.query.bias.numpy().copy()
     bias[network.width] -= content_bias  # the weight of "no content word"
     vectors = torch.vstack([network.senses(some) for some in torch.arange(len(network.senses.own)).split(8192)])
-    steps, scales = to_int8(vectors.numpy(), 0, _VECTOR_LEVELS)
+    steps, scales = to_int8(vectors.numpy(), 0, _levels()[:, None])
     with staged(out) as folder:
         models = {}
         for role, int8 in (("model", False), ("fast_model", True)):
@@ -50,3 +51,12 @@ def export_linker(
         )
         (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", "utf-8")
     return manifest
+
+
+def _levels() -> np.ndarray:
+    lexicon = load_lexicon()
+    levels = np.full(lexicon.row_count, _COARSE_LEVELS)
+    for senses in map(lexicon.sense_uses, range(lexicon.entry_count)):
+        if len(senses) > 1:
+            levels[list(senses)] = _FINE_LEVELS
+    return levels[lexicon.entry_count :]

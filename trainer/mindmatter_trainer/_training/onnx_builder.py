@@ -13,7 +13,7 @@ OPSET = 17
 _INLINE_BYTES = 1024
 
 
-def to_int8(weights: np.ndarray, axis: int, levels: int = 127) -> tuple[np.ndarray, np.ndarray]:
+def to_int8(weights: np.ndarray, axis: int, levels: int | np.ndarray = 127) -> tuple[np.ndarray, np.ndarray]:
     """Whole steps, and a scale for each place along `axis`."""
     scales = np.maximum(np.abs(weights).max(axis=1 - axis, keepdims=True), 1e-12) / np.float32(levels)
     return np.rint(weights / scales).astype(np.int8), scales.ravel()
