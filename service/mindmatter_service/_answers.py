@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
+from itertools import repeat
 from typing import Any
 
 import orjson
@@ -79,14 +80,14 @@ def _look_up(models: Models, request: ClassifyRequest) -> Plan[Reply]:
     """The commonest request: a few words, most of which were asked a moment ago."""
     head, words = models.scorer.head(request.task), request.words
     recent = models.recent.of(head.task.name, head.parts(request.pos))
-    results = list(map(recent.get, words))
-    new = [] if all(results) else [place for place, result in enumerate(results) if result is None]
+    results = list(map(recent.get, words, repeat(b"")))
+    new = [] if all(results) else [place for place, result in enumerate(results) if not result]
     _metrics.words("wordnet").inc(len(words) - len(new))
     if new:
         tagged = yield from tag_words(models.scorer, [words[place] for place in new], request.pos, request.task)
         for place, result in zip(new, _counted(tagged), strict=True):
             results[place] = models.recent.keep(recent, result)
-    return models.reply(request.task, results)
+    return models.reply(request.task, [orjson.Fragment(b",".join(results))])
 
 
 def glosses_cost(_: Models, request: ClassifyGlossesRequest) -> Cost:
@@ -105,7 +106,7 @@ def text_cost(_: Models, request: ClassifyTextRequest) -> Cost:
 
 
 def classify_text(models: Models, request: ClassifyTextRequest) -> Plan[Reply]:
-    results = yield from tag_texts(models.scorer, models.linker, request.texts, request.tasks, rendered)
+    results = yield from tag_texts(models.scorer, models.linker, request.texts, request.tasks, _as_fragment)
     _metrics.words("text").inc(sum(len(result.words) for result in results))
     return {"model": models.scorer.bundle.manifest.id, "linker": models.linker.manifest.id, "results": results}
 
@@ -162,6 +163,10 @@ def _counted(results: list[Any]) -> list[Any]:
     for source, count in Counter([result.source for result in results]).items():
         _metrics.words(source).inc(count)
     return results
+
+
+def _as_fragment(value: object) -> orjson.Fragment:
+    return orjson.Fragment(rendered(value))
 
 
 def _in_pieces(results: Sequence[Any], as_json: Callable[[Any], Any]) -> list[orjson.Fragment]:

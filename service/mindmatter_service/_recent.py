@@ -6,12 +6,12 @@ import orjson
 
 from mindmatter._results import Result, result_fields
 
-Kept = dict[str, orjson.Fragment]
+Kept = dict[str, bytes]
 _MOST_WORDS, _LONGEST = 50_000, 40
 
 
-def rendered(value: object) -> orjson.Fragment:
-    return orjson.Fragment(bytes(memoryview(orjson.dumps(value))))  # a copy, less orjson's spare room
+def rendered(value: object) -> bytes:
+    return bytes(memoryview(orjson.dumps(value)))  # a copy, less orjson's spare room
 
 
 class Recent:
@@ -24,7 +24,7 @@ class Recent:
     def of(self, task: str, parts: tuple[str, ...]) -> Kept:
         return self._kept[task, parts]
 
-    def keep(self, kept: Kept, result: Result) -> orjson.Fragment:
+    def keep(self, kept: Kept, result: Result) -> bytes:
         fragment = rendered(result_fields(result))
         if result.source == "wordnet" and len(result.word) <= _LONGEST:
             if self._count >= _MOST_WORDS:

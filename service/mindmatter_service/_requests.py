@@ -13,7 +13,8 @@ Ids = Annotated[bool, Field(description="Add WordNet's `offset` and `sense_key`.
 
 
 class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+    # Pydantic's cache of strings is smaller than a vocabulary, so it costs more than it saves.
+    model_config = ConfigDict(extra="forbid", strict=True, cache_strings="keys")
 
 
 class SensesRequest(Request):
