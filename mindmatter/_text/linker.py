@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import PositiveFloat
 
 from .._bundle.assets import MANIFEST, Listing, check_files, graphs_in, shipped
 from .._errors import BundleError, InputError
@@ -23,6 +24,7 @@ FORMAT_VERSION = 1
 
 class LinkerManifest(Listing):
     synsets: str  # the lexicon's fingerprint of them
+    temperature: PositiveFloat
     provenance: dict[str, Any]
 
 
@@ -102,9 +104,10 @@ class Linker:
         # Each word's first candidate is "no content word". The rest share the probability that it is one.
         against, scores[starts] = scores[starts], -np.inf
         best = np.lexsort((-scores, owners))[starts]
-        odds = np.exp(scores - scores[best][owners])
+        behind = scores - scores[best][owners]
+        is_content = scores[best] + np.log(np.add.reduceat(np.exp(behind), starts)) > against
+        odds = np.exp(behind / self.manifest.temperature)
         totals = np.add.reduceat(odds, starts)
-        is_content = scores[best] + np.log(totals) > against
 
         words, taken, free = [], np.zeros(len(counts), bool), (0, 0)
         for word, (entry, sense, length), total in zip(

@@ -44,7 +44,7 @@ def test_a_student_learns_unmarked_words_from_its_teacher(tmp_path, tiny_base):
     np.save(
         first / "glosses.npy", np.random.default_rng(0).normal(0, 0.1, (lexicon.row_count - lexicon.entry_count, 32))
     )
-    export_linker(*fit(recipe, tmp_path / "run"), tmp_path / "linker", 0, {})
+    export_linker(*fit(recipe, tmp_path / "run"), recipe, tmp_path / "linker")
 
     linker = Linker(tmp_path / "linker")
     engine = Engine(linker.graphs, "cpu")

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from statistics import fmean
 
 import pytest
 from scipy.stats import spearmanr
@@ -34,6 +35,19 @@ def test_no_labels_file_holds_a_test_or_dev_item(shared):
 def test_the_linker_beats_the_first_sense(shared, classifier):
     senses = evaluate(shared / "in_text/senses_dev.jsonl", classifier).senses
     assert senses.low > senses.first_sense + 0.15
+
+
+def test_the_linker_is_right_as_often_as_it_is_confident(shared, classifier):
+    marked = [json.loads(line) for line in (shared / "in_text/senses_dev.jsonl").read_text().splitlines()]
+    outcomes = [
+        (word.confidence, word.sense_key in mark["sense_keys"])
+        for one, result in zip(marked, classifier.classify_text([one["text"] for one in marked]), strict=True)
+        for mark in one["words"]
+        for word in result.words
+        if word.start == mark["start"]
+    ]
+    confidence, right = map(fmean, zip(*outcomes, strict=True))
+    assert confidence == pytest.approx(right, abs=0.04)
 
 
 def test_mentions_find_what_people_marked(shared, classifier):

@@ -17,9 +17,7 @@ def main(recipe: Path, run: Path, out: Path) -> None:
     """Train a linker by RECIPE, resuming in the folder RUN, and export it to OUT."""
     try:
         chosen = validated(LinkerRecipe, read_toml(recipe), str(recipe))
-        manifest = export_linker(
-            *fit(chosen, run), out, chosen.content_bias, {"recipe": chosen.model_dump(mode="json")}
-        )
+        manifest = export_linker(*fit(chosen, run), chosen, out)
     except MindmatterError as error:
         sys.exit(f"Error: {error}")
     print(f"Wrote {manifest.id} to {out}")

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,18 +15,17 @@ from .._training.bert_graph import BertGraph
 from .._training.onnx_builder import save_sharing_weights, to_int8
 from .._training.staging import staged
 from .network import LinkerNetwork
+from .recipe import LinkerRecipe
 
 # A sense that must be told from others of its word gets finer steps. Coarse ones compress better.
 _FINE_LEVELS, _COARSE_LEVELS = 31, 7
 
 
 @torch.no_grad()
-def export_linker(
-    network: LinkerNetwork, tokenizer_json: str, out: Path, content_bias: float, provenance: dict[str, Any]
-) -> LinkerManifest:
+def export_linker(network: LinkerNetwork, tokenizer_json: str, recipe: LinkerRecipe, out: Path) -> LinkerManifest:
     network = network.cpu().eval()
     weight, bias = network.query.weight.numpy(), network.query.bias.numpy().copy()
-    bias[network.width] -= content_bias  # the weight of "no content word"
+    bias[network.width] -= recipe.content_bias  # the weight of "no content word"
     vectors = torch.vstack([network.senses(some) for some in torch.arange(len(network.senses.own)).split(8192)])
     steps, scales = to_int8(vectors.numpy(), 0, _levels()[:, None])
     with staged(out) as folder:
@@ -41,13 +39,15 @@ def export_linker(
         np.save(folder / FILE_NAMES["vector_scales"], scales)
         (folder / FILE_NAMES["tokenizer"]).write_text(tokenizer_json, "utf-8")
         files = hash_files(folder)
+        digest = hashlib.sha256(json.dumps([files, recipe.temperature]).encode()).hexdigest()
         manifest = LinkerManifest(
             format_version=FORMAT_VERSION,
-            id=f"linker-{hashlib.sha256(json.dumps(files).encode()).hexdigest()[:12]}",
+            id=f"linker-{digest[:12]}",
             files=files,
             roles=roles_of(files),
             synsets=load_lexicon().synsets_fingerprint,
-            provenance=provenance,
+            temperature=recipe.temperature,
+            provenance={"recipe": recipe.model_dump(mode="json")},
         )
         (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", "utf-8")
     return manifest

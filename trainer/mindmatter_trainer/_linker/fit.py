@@ -122,7 +122,8 @@ def _examples(recipe: LinkerRecipe, tokenizer_json: str) -> dict[str, list[Examp
 def _claim(folder: Path, recipe: LinkerRecipe, number: int) -> Path:
     """A stage's folder. A change to a later stage leaves it good."""
     record = folder / f"stage-{number}" / "recipe.txt"
-    so_far = recipe.model_copy(update={"stages": recipe.stages[:number]}).model_dump_json(exclude={"content_bias"})
+    for_export = {"content_bias", "temperature"}
+    so_far = recipe.model_copy(update={"stages": recipe.stages[:number]}).model_dump_json(exclude=for_export)
     content = f"{load_lexicon().synsets_fingerprint} {so_far}"
     if record.exists() and record.read_text("utf-8") != content:
         raise InputError(f"{record.parent} holds a run with another recipe or lexicon. Delete it and any later stage.")

@@ -32,4 +32,5 @@ class LinkerRecipe(Strict):
     contrasts: list[Path] = Field([], description="Marked sentences that were written sense by sense")
     hard_words: list[Path] = Field([], description="Marks in MASC and in written sentences, where a linker was unsure")
     content_bias: float = Field(0, description="Added to the log-odds that a word is a content word")
+    temperature: PositiveFloat = Field(1, description="Above 1 it evens out the senses' probabilities, in their order")
     seed: int = 0
