@@ -68,7 +68,7 @@ def _sweep(seconds: int, sides: dict[str, tuple[Server, str, Sequence[object]]])
     """Each side's load at each number of connections. They take turns, as the machine's speed may drift."""
     curves: dict[str, list[Load]] = {name: [] for name in sides}
     for server, path, bodies in sides.values():
-        wrk(server, path, bodies, 2, 2)  # warm-up
+        wrk(server, path, bodies, max(CONNECTIONS), seconds)  # a warm-up that reaches every worker
         server.settle()
     for connections in CONNECTIONS:
         for name, (server, path, bodies) in sides.items():

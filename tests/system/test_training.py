@@ -18,6 +18,7 @@ from mindmatter._lexicon.lexicon import load_lexicon
 from mindmatter_trainer._data.definitions import load_recipe, load_task
 from mindmatter_trainer._training import export
 from mindmatter_trainer._training.distill import shown_rows, taught_rows
+from mindmatter_trainer._training.runs import load_run
 from mindmatter_trainer._training.teacher_scores import save_scores
 from support import MENTAL, PHYSICAL
 
@@ -50,6 +51,19 @@ def test_from_labels_to_a_bundle(train, cli, tmp_path, labels_file):
     assert np.abs(shares[0] - shares[1]).max() < 1e-3
     assert shares[0, : len(MENTAL)].mean() > shares[0, len(MENTAL) :].mean()
     assert "labels.csv" in (tmp_path / "bundle/README.md").read_text()
+
+
+@pytest.mark.parametrize("quantize", ["true", "false"])
+def test_a_bundle_can_read_the_first_token_alone(train, cli, tmp_path, quantize):
+    with (tmp_path / "recipe.toml").open("a") as recipe:
+        recipe.write(f'\npooling = "cls"\nquantize = {quantize}')
+    train("--out", "run")
+    cli("export", "run", "--out", "bundle", "--no-table")
+    network, _ = load_run(tmp_path / "run")
+    pairs = [("x", "feeling anger"), ("y", "made of wood and of blue stone")]
+    expected = network.probabilities([network.recipe.input.text(*one) for one in pairs], exact=True)[:, 0]
+    found = [one.probabilities["mental"] for one in Classifier("bundle").classify_glosses(pairs)]
+    assert found == pytest.approx(expected, abs=0.02)
 
 
 def test_a_killed_run_resumes_to_the_same_weights(train, tmp_path):

@@ -64,6 +64,15 @@ def test_a_score_does_not_depend_on_its_batch(classifier, model):
     assert np.abs(np.vstack(engine.run(ids)) - alone).max() < 1e-5
 
 
+def test_padding_never_tips_an_8_bit_rounding(classifier):
+    """That would happen to few inputs, so it takes many to show."""
+    scorer = classifier._scorer
+    ids, _ = scorer.tokens.encode([scorer.recipe.row_text(scorer.lexicon, row) for row in range(0, 100_000, 250)])
+    engine = classifier._engine(scorer.bundle.graphs)
+    padded = [output for start in range(0, len(ids), 10) for output in engine.run(ids[start : start + 10])]
+    assert np.abs(np.array(padded) - [engine.run([one])[0] for one in ids]).max() < 1e-5
+
+
 def test_a_classifier_can_be_pickled():
     classifier = Classifier(overrides=[{"word": "blue", "label": "mental"}])
     expected = classifier.classify(["blue", "unjoyfulish"], guess=True)

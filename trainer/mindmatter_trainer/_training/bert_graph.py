@@ -38,9 +38,12 @@ def round_bert(encoder: Any) -> None:
 
 
 class BertGraph(Builder):
-    """`states` names a row for each real token, and `padded` lays such rows out by input and place."""
+    """`states` names a row for each real token, and `padded` lays such rows out by input and place.
 
-    def __init__(self, encoder: Any, int8: bool, layers: int | None = None) -> None:
+    With `first_tokens`, `states` has only each input's first token, which spares five sixths of the last layer's work.
+    """
+
+    def __init__(self, encoder: Any, int8: bool, layers: int | None = None, first_tokens: bool = False) -> None:
         super().__init__()
         self._config, self._int8 = encoder.config, int8
         self._weights = {name: value.detach().numpy() for name, value in encoder.state_dict().items()}
@@ -53,8 +56,10 @@ class BertGraph(Builder):
         self._layout = self.node("Reshape", counted, self.node("Shape", "attention_mask"))
         self._mask = self.node("Cast", "attention_mask", to=TensorProto.INT32)
         self.states = self._embeddings()
-        for number in range(layers or self._config.num_hidden_layers):
-            self.states = self._layer(self.states, f"encoder.layer.{number}")
+        names = [f"encoder.layer.{number}" for number in range(layers or self._config.num_hidden_layers)]
+        for name in names:
+            attend = self._first_tokens_attend if first_tokens and name == names[-1] else self._all_attend
+            self.states = self._rest_of_layer(*attend(self.states, f"{name}.attention.self"), name)
 
     def padded(self, rows: str) -> str:
         return self.node("Gather", rows, self._layout)
@@ -74,12 +79,25 @@ class BertGraph(Builder):
         kind = self.node("Gather", self._stored("embeddings.token_type_embeddings.weight"), np.array(0))
         return self._normalized(self.node("Add", words, kind), positions, "embeddings.LayerNorm")
 
-    def _layer(self, states: str, name: str) -> str:
-        attention = f"{name}.attention.self"
-        parts = self._products(states, *(f"{attention}.{part}" for part in ("query", "key", "value")))
-        heads = self._config.num_attention_heads
-        mixed = self.node(".MultiHeadAttention", *map(self.padded, parts), "", self._mask, num_heads=heads)
-        mixed = self.node("Gather", self.node("Flatten", mixed, axis=2), self._real)
+    def _all_attend(self, states: str, name: str) -> tuple[str, str]:
+        """The tokens that go on, and what each has gathered from its input."""
+        queries, keys, values = self._products(states, f"{name}.query", f"{name}.key", f"{name}.value")
+        mixed = self._attention(self.padded(queries), keys, values)
+        return states, self.node("Gather", self.node("Flatten", mixed, axis=2), self._real)
+
+    def _first_tokens_attend(self, states: str, name: str) -> tuple[str, str]:
+        firsts = self.node("Gather", states, self.node("Gather", self._layout, np.array(0), axis=1))
+        [queries] = self._products(firsts, f"{name}.query")
+        keys, values = self._products(states, f"{name}.key", f"{name}.value")
+        # A lone query would get a kernel whose sums round differently with more padding.
+        twice = self.node("Tile", self.node("Unsqueeze", queries, np.array([1])), np.array([1, 2, 1]))
+        return firsts, self.node("Gather", self._attention(twice, keys, values), np.array(0), axis=1)
+
+    def _attention(self, queries_by_input: str, keys: str, values: str) -> str:
+        parts, heads = (queries_by_input, self.padded(keys), self.padded(values)), self._config.num_attention_heads
+        return self.node(".MultiHeadAttention", *parts, "", self._mask, num_heads=heads)
+
+    def _rest_of_layer(self, states: str, mixed: str, name: str) -> str:
         [mixed] = self._products(mixed, f"{name}.attention.output.dense")
         states = self._normalized(mixed, states, f"{name}.attention.output.LayerNorm")
         [wide] = self._products(states, f"{name}.intermediate.dense")

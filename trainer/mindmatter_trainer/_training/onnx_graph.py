@@ -35,15 +35,18 @@ def round_weights(network: Network) -> None:
 
 def write_graphs(network: Network, basis: np.ndarray, folder: Path) -> None:
     """The model's files. `basis` takes the pooled state, with a 1 appended, to the vector that later heads read."""
-    models = {}
+    models, reads_first = {}, network.recipe.pooling == "cls"
     if _has_int8_graph(network):
         for role, int8 in (("model", False), ("fast_model", True)):
-            graph = BertGraph(network.encoder, int8)
-            _add_outputs(graph, graph.padded(graph.states), network, basis)
+            graph = BertGraph(network.encoder, int8, first_tokens=reads_first)
+            pooled = graph.states if reads_first else _mean(graph, graph.padded(graph.states))
+            _add_outputs(graph, pooled, network, basis)
             models[folder / FILE_NAMES[role]] = graph.model
         return save_sharing_weights(models, folder / FILE_NAMES["weights"])
     builder = Builder(_encoder(network))
-    _add_outputs(builder, builder.graph.output[0].name, network, basis)
+    states = builder.graph.output[0].name
+    pooled = builder.node("Gather", states, np.array(0), axis=1) if reads_first else _mean(builder, states)
+    _add_outputs(builder, pooled, network, basis)
     if network.recipe.quantize:
         _store_as_int8(builder.graph)
     for node in builder.graph.node:
@@ -80,14 +83,14 @@ def _encoder(network: Network) -> onnx.ModelProto:
     return model
 
 
-def _add_outputs(graph: Builder, states: str, network: Network, basis: np.ndarray) -> None:
-    if network.recipe.pooling == "cls":
-        pooled = graph.node("Gather", states, np.array(0), axis=1)
-    else:
-        # A running sum adds in one order however much padding follows, so the mean is the same in any batch.
-        mask = graph.node("Unsqueeze", graph.node("Cast", "attention_mask", to=TensorProto.FLOAT), np.array([2]))
-        running = (graph.node("CumSum", one, np.array(1)) for one in (graph.node("Mul", states, mask), mask))
-        pooled = graph.node("Div", *(graph.node("Gather", one, np.array(-1), axis=1) for one in running))
+def _mean(graph: Builder, states: str) -> str:
+    """A running sum adds in one order however much padding follows, so the mean is the same in any batch."""
+    mask = graph.node("Unsqueeze", graph.node("Cast", "attention_mask", to=TensorProto.FLOAT), np.array([2]))
+    running = (graph.node("CumSum", one, np.array(1)) for one in (graph.node("Mul", states, mask), mask))
+    return graph.node("Div", *(graph.node("Gather", one, np.array(-1), axis=1) for one in running))
+
+
+def _add_outputs(graph: Builder, pooled: str, network: Network, basis: np.ndarray) -> None:
     outputs = []
     for head in network.heads:
         weight, bias = (parameter.detach().numpy() for parameter in head.parameters())
