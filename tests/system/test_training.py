@@ -65,6 +65,9 @@ def test_a_bundle_can_read_the_first_token_alone(train, cli, tmp_path, quantize)
     found = [one.probabilities["mental"] for one in Classifier("bundle").classify_glosses(pairs)]
     assert found == pytest.approx(expected, abs=0.02)
 
+    assert load_recipe("default").on_base("bundle").pooling == load_recipe({"base": "bundle"}).pooling == "cls"
+    assert load_recipe({"base": "bundle", "pooling": "mean"}).pooling == "mean"
+
 
 def test_a_killed_run_resumes_to_the_same_weights(train, tmp_path):
     train("--epochs", 60, "--out", "whole")

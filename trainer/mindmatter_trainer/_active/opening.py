@@ -25,7 +25,7 @@ def new_settings(given: Mapping[str, Any], recipe: Definition | None, base: str 
         raise InputError(f"Unknown learner {name!r}. Use {' or '.join(LEARNERS)}.")
     learner = LEARNERS[name]
     defaults = {
-        "recipe": load_recipe(recipe or learner.recipe_name).changed(base=base),
+        "recipe": load_recipe(recipe or learner.recipe_name).on_base(base),
         "strategy": learner.strategy_name,
         "warm_start": learner.starts_warm,
     }
@@ -45,7 +45,7 @@ def adjust(
     if recipe:
         own = load_recipe(recipe)
         is_default_base = own.base == load_recipe("default").base  # then --base may have set the stored one
-        differs["recipe"] = own.changed(base=base or (stored.recipe.base if is_default_base else None)) != stored.recipe
+        differs["recipe"] = own.on_base(base or (stored.recipe.base if is_default_base else None)) != stored.recipe
     if fixed := next((name for name in differs if differs[name]), None):
         raise InputError(f"This project was made with another --{fixed.replace('_', '-')}. Start a new one for that.")
     if edited != project.task:

@@ -63,7 +63,7 @@ def train(
             "--from keeps the bundle's encoder, so --recipe, --base, --epochs and --dev do not apply. "
             "To fine-tune a bundle's encoder, give it as --base."
         )
-    chosen = load_recipe(recipe).changed(base=base, epochs=epochs, min_steps=0 if epochs else None)
+    chosen = load_recipe(recipe).on_base(base).changed(epochs=epochs, min_steps=0 if epochs else None)
     origin = None if start_from is None else _origin(start_from)
     sources, folder = sources_in(labels), Path(out)
     tasks, labelled, held_out = _read(sources, _tasks(several(task), origin), within_quota=recipe == "paper")

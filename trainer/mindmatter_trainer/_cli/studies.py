@@ -83,7 +83,7 @@ def cross_validate(
     require_two_classes(labelled, tag, str(labels))
     from .._studies.folds import cross_validated  # imports torch
 
-    predictions = cross_validated(labelled, tag, load_recipe("default").changed(base=base), folds, seed, fine_tune)
+    predictions = cross_validated(labelled, tag, load_recipe("default").on_base(base), folds, seed, fine_tune)
     _report(evaluation(predictions, two_way, errors), format)
 
 

@@ -8,6 +8,8 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from mindmatter._bundle.assets import MANIFEST
+from mindmatter._bundle.bundle import open_bundle
 from mindmatter._bundle.inputs import InputRecipe
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError, describe
@@ -86,6 +88,19 @@ class Recipe(Strict):
         given = {name: value for name, value in changes.items() if value is not None}
         return validated(Recipe, {**self.model_dump(), **given}, "Recipe")
 
+    def on_base(self, base: str | None) -> "Recipe":
+        return self.changed(base=base, **_inherited(base))
+
+
+def is_bundle(base: str) -> bool:
+    return (Path(base) / MANIFEST).is_file()
+
+
+def _inherited(base: object) -> dict[str, str]:
+    """A bundle's encoder and heads were trained for one pooling, so what goes on from them keeps it."""
+    made = open_bundle(base).manifest.provenance.get("recipe", {}) if isinstance(base, str) and is_bundle(base) else {}
+    return {"pooling": made["pooling"]} if "pooling" in made else {}
+
 
 # A built-in name, a TOML file, or the file's fields as a mapping.
 Definition = str | os.PathLike[str] | Mapping[str, Any]
@@ -110,7 +125,8 @@ def load_recipe(name: Definition) -> Recipe:
         default = {}
     elif isinstance(own.get("input"), dict):
         own["input"] = {**default["input"], **own["input"]}
-    return validated(Recipe, {**default, **own}, "Recipe" if isinstance(name, Mapping) else str(name))
+    fields = {**default, **_inherited(own.get("base")), **own}
+    return validated(Recipe, fields, "Recipe" if isinstance(name, Mapping) else str(name))
 
 
 def validated(model: type[M], fields: dict[str, Any], source: str) -> M:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,13 @@ from rich.progress import track
 from tokenizers import Tokenizer
 from torch import nn
 
-from mindmatter._bundle.assets import MANIFEST
 from mindmatter._bundle.bundle import Bundle, open_bundle
 from mindmatter._bundle.tasks import Task
 from mindmatter._errors import InputError
 from mindmatter._inference.engine import length_batches, pad
 from mindmatter._inference.tokens import Tokens
 
-from .._data.definitions import Recipe
+from .._data.definitions import Recipe, is_bundle
 from .._progress import STDERR
 from .bert_graph import read_bert
 from .stored_network import load_graph, stored_heads
@@ -51,10 +49,6 @@ def load_base(base: str) -> tuple[Any, Any]:
     if not tokenizer.is_fast or encoder.config.is_encoder_decoder:
         raise InputError(f"{base!r} is not an encoder with a tokenizer.json.")
     return encoder, tokenizer
-
-
-def is_bundle(base: str) -> bool:
-    return (Path(base) / MANIFEST).is_file()
 
 
 def _base_of_bundle(bundle: Bundle) -> tuple[Any, Any]:
@@ -155,8 +149,11 @@ def _take_heads(network: Network, bundle: Bundle) -> None:
 
 
 def frozen_encoder(recipe: Recipe) -> Callable[[Sequence[tuple[str, str]]], np.ndarray]:
-    """It gives unit-length, mean-pooled embeddings of (word, gloss) pairs, by the recipe's encoder as it comes."""
-    network = new_network([], recipe.changed(pooling="mean"))
+    """It gives unit-length embeddings of (word, gloss) pairs, by the recipe's encoder as it comes.
+
+    They are means over the tokens, unless the encoder is a bundle's, which has been trained for its pooling.
+    """
+    network = new_network([], recipe.changed(pooling="mean").on_base(recipe.base))
 
     def encode(inputs: Sequence[tuple[str, str]]) -> np.ndarray:
         vectors = network.embeddings([recipe.input.text(*one) for one in inputs])
