@@ -80,7 +80,7 @@ class _Module(pl.LightningModule):
 
     def configure_optimizers(self) -> Any:
         groups = [{"params": self.encoder.parameters()}, {"params": self.head.parameters(), "lr": _HEAD_RATE}]
-        optimizer = torch.optim.AdamW(groups, _RATE, weight_decay=0.05, fused=True)
+        optimizer = torch.optim.AdamW(groups, _RATE, weight_decay=0.05, foreach=True)  # Lightning clips no fused one
         return scheduled(optimizer, self._steps)
 
 
