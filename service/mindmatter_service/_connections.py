@@ -35,6 +35,7 @@ class TimedProtocol(HttpToolsProtocol):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self.access_log = False  # BentoML only filters its lines out
+        self.timeout_keep_alive = PATIENCE_SECONDS  # at 5, a caller who pauses can meet the close and lose a request
         if isinstance(self.app, ProxyHeadersMiddleware):  # no route reads the caller's address
             self.app = self.app.app
         self._seen_cycle: object = None

@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 
 import grpc
 import httpx
@@ -111,6 +112,14 @@ def test_unread_replies_are_bounded_and_stalled_callers_dropped(tmp_path):
         with suppress(ConnectionResetError):
             assert stalled.recv(1) == b""
         eventually(lambda: server.http.post("/classify", json=large).is_success)
+
+
+def test_a_connection_outlasts_a_pause(tmp_path):
+    with serving(tmp_path) as server, closing(HTTPConnection("127.0.0.1", server.port, timeout=120)) as connection:
+        for pause in (0, 6):  # uvicorn alone would close it after 5
+            time.sleep(pause)
+            connection.request("POST", "/classify", '{"words": ["blue"]}')
+            assert b"physical" in connection.getresponse().read()
 
 
 def test_a_service_link_gets_a_clear_message(monkeypatch):
